@@ -36,6 +36,7 @@ class _Optimised(codegen.JITCodeLibrary):
 class _Pipeline(compiler.Compiler):
     def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
         super().__init__(typing, target, library, *rest)
+        self.state.flags.noalias = "fast" in self.state.flags.fastmath.flags
         kind = _Unoptimised if self.state.flags.no_cpython_wrapper else _Optimised
         self.state.library = kind(target.codegen(), "kernel")
         self.state.library.enable_object_caching()
@@ -65,7 +66,7 @@ def inner_kernel(function: Callable[..., Any], fastmath: bool = False) -> Any:
 
 
 def summing_kernel(function: Callable[..., Any]) -> Any:
-    """An inner kernel that may reorder sums, so that they vectorise. It must see no inf or NaN."""
+    """An inner kernel that may reorder sums. It must see no inf or NaN, nor overlapping arrays."""
     return inner_kernel(function, fastmath=True)
 
 

@@ -1,6 +1,7 @@
-"""Scores of one fold's path on its held-out rows: mean (y − μ)², mean deviance, or AUC."""
+"""Scores of each fold's path on its held-out rows: mean (y − μ)², mean deviance, or AUC."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,15 @@ from logitchoice.fitting.products import BLOCK, combine
 
 SCORINGS = ("mse", "deviance", "auc")
 _MSE, _DEVIANCE, _AUC = range(3)
+
+
+class Paths(NamedTuple):
+    """A penalised path on all the rows, and then one on each fold's training rows."""
+
+    lambdas: Array  # path × place
+    coefs: Array  # path × place × row of z
+    lengths: Array  # the places that each path filled
+    converged: bool
 
 
 @summing_kernel
@@ -57,16 +67,14 @@ def _ever_used(coefs: Array) -> Array:
     return columns[:count]
 
 
-@entry
-def held_out_scores(
-    z: Array, rows: Array, lambdas: Array, coefs: Array, grid: Array, scoring: int
-) -> Array:
+@kernel
+def _score_fold(
+    z: Array, rows: Array, lambdas: Array, coefs: Array, grid: Array, scoring: int, scores: Array
+) -> None:
     """The score at each λ of ``grid``, interpolating the path. NaN for the AUC of one class."""
     columns = _ever_used(coefs)
     x, events = _events_first(z, columns, rows)
-    size, length, scores = len(rows), x.shape[1], np.full(len(grid), np.nan)
-    if scoring == _AUC and (events == 0 or events == size):
-        return scores
+    size, length = len(rows), x.shape[1]
     which, coef, link = np.empty(len(x), np.intp), np.empty(len(x)), np.empty(length)
     above = 0
     for place in range(len(grid)):
@@ -87,4 +95,16 @@ def held_out_scores(
             scores[place] = auc(link, events, size)
         else:
             scores[place] = _mean_loss(link, events, size, scoring)
+
+
+@entry
+def held_out_scores(
+    z: Array, rows: Array, edges: Array, path_of: Array, paths: Paths, scoring: int
+) -> Array:
+    """Score each list of rows by its own path, along the grid of the first path."""
+    lambdas, coefs, lengths, _ = paths
+    grid, scores = lambdas[0, : lengths[0]], np.empty((len(path_of), lengths[0]))
+    for part, path in enumerate(path_of):
+        own, end = rows[edges[part] : edges[part + 1]], lengths[path]
+        _score_fold(z, own, lambdas[path, :end], coefs[path, :end], grid, scoring, scores[part])
     return scores

@@ -5,20 +5,11 @@ import math
 import numpy as np
 
 from logitchoice.fitting import active_set
-from logitchoice.fitting.active_set import (
-    COEF,
-    DRIFT,
-    FACTOR,
-    OLD_COEF,
-    OLD_SCORE,
-    RESIDUAL,
-    SCORE,
-    SIGN,
-    ActiveSet,
-)  # fmt: skip
-from logitchoice.fitting.compiler import entry, inner_kernel, summing_kernel
+from logitchoice.fitting.active_set import ActiveSet
+from logitchoice.fitting.compiler import entry, inner_kernel, kernel, summing_kernel
+from logitchoice.fitting.held_out import Paths
 from logitchoice.fitting.layout import Array, training_rows
-from logitchoice.fitting.solver import evaluate, solve
+from logitchoice.fitting.solver import FOLD_TOLERANCE, evaluate, solve
 
 GRID_SIZE = 100
 
@@ -30,11 +21,11 @@ def _settle(active: ActiveSet, k: int, penalty: float) -> float:
     The fall is the integral of the score along the move, by the trapezoid rule; that is more
     accurate than a difference of two single-precision deviances.
     """
-    values, fall = active.values, 0.0
-    coef, score, drift = values[COEF], values[SCORE], values[DRIFT]
-    old_coef, old_score = values[OLD_COEF], values[OLD_SCORE]
+    fall = 0.0
+    coef, score, drift = active.coef, active.score, active.drift
+    old_coef, old_score = active.old_coef, active.old_score
     for a in range(k):
-        score[a] = penalty * values[FACTOR, a] * values[SIGN, a]
+        score[a] = penalty * active.factor[a] * active.sign[a]
     for a in range(np.uintp(k), np.uintp(len(score))):
         drift[a] = score[a] - old_score[a]
     for a in range(len(score)):
@@ -43,15 +34,11 @@ def _settle(active: ActiveSet, k: int, penalty: float) -> float:
     return fall
 
 
-@entry
-def lasso_path(
-    z: Array, rows: Array, factors: Array, tolerance: float
-) -> tuple[Array, Array, bool]:
-    """The path on the given rows: λ on glmnet's scale, coefficients of ``z``, and convergence.
-
-    ``factors`` holds the penalty factors, zero for the intercept. Each λ is solved until a step
-    moves the linear predictor by less than ``tolerance``.
-    """
+@kernel
+def _path(
+    z: Array, rows: Array, factors: Array, tolerance: float, lambdas: Array, coefs: Array
+) -> tuple[int, bool]:
+    """Fill in glmnet's λ and the coefficients of ``z``. Returns how many, and convergence."""
     own, mean, spread = training_rows(z, rows)
     n, column, usable, events = len(rows), np.empty(len(z), np.intp), 0, 0.0
     for j in range(len(z)):
@@ -60,18 +47,17 @@ def lasso_path(
     for i in range(n):
         events += own[0, i] > 0
     active = active_set.empty(column[:usable], min(usable, n + 8), own.shape[1])
-    values, k = active.values, 0
-    values[COEF, 0] = math.log(events / (n - events))
+    k = 0
+    active.coef[0] = math.log(events / (n - events))
     null = -2 * (events * math.log(events / n) + (n - events) * math.log(1 - events / n))
     weight = evaluate(own, active, 1, usable)
     for a in range(usable):
-        values[FACTOR, a] = factors[active.column[a]]
-        if values[FACTOR, a] == 0 and k < len(active.inverse):
+        active.factor[a] = factors[active.column[a]]
+        if active.factor[a] == 0 and k < len(active.inverse):
             active_set.enter(own, active, k, a)
             k += 1
 
     ratio = (0.01 if n < len(z) - 1 else 1e-4) ** (1 / (GRID_SIZE - 1))
-    lambdas, coefs = np.empty(GRID_SIZE), np.empty((GRID_SIZE, len(z)))
     penalty, passes, converged, explained = 1e30, 0.0, True, 0.0
     for place in range(GRID_SIZE):
         if place > 0 or k > 1:  # the path starts from the fit on the unpenalised columns
@@ -82,24 +68,37 @@ def lasso_path(
         if place == 0:
             penalty = 0.0  # λmax, at which the first column is about to enter
             for a in range(k, usable):
-                penalty = max(penalty, abs(values[SCORE, a]) / values[FACTOR, a])
+                penalty = max(penalty, abs(active.score[a]) / active.factor[a])
         gain = _settle(active, k, penalty) / null
         explained += gain
         if place == 0:
-            values[DRIFT].fill(0)
-            explained = 1 - _deviance(active.rows[RESIDUAL], n) / null if k > 1 else 0.0
+            active.drift.fill(0)
+            explained = 1 - _deviance(active.residual, n) / null if k > 1 else 0.0
         if explained > 0.995:  # the sum of gains has drifted a little by now
-            explained = 1 - _deviance(active.rows[RESIDUAL], n) / null
+            explained = 1 - _deviance(active.residual, n) / null
         lambdas[place] = penalty / n
         coefs[place].fill(0)
         for a in range(k):
             j = active.column[a]
-            coef = values[COEF, a] / spread[j]
+            coef = active.coef[a] / spread[j]
             coefs[place, j] += coef
             coefs[place, 0] -= coef * mean[j]
         if penalty < 1e-7 * n or (place >= 4 and (explained > 0.999 or gain < 1e-5)):
             break
-    return lambdas[: place + 1], coefs[: place + 1], converged
+    return place + 1, converged
+
+
+@entry
+def lasso_paths(z: Array, rows: Array, edges: Array, factors: Array) -> Paths:
+    """A path on each list of rows, with these penalty factors; the intercept's is zero."""
+    count, converged = len(edges) - 1, True
+    lambdas, coefs = np.empty((count, GRID_SIZE)), np.empty((count, GRID_SIZE, len(z)))
+    lengths = np.empty(count, np.intp)
+    for path in range(count):
+        own, tolerance = rows[edges[path] : edges[path + 1]], FOLD_TOLERANCE if path else 1e-5
+        lengths[path], solved = _path(z, own, factors, tolerance, lambdas[path], coefs[path])
+        converged &= solved
+    return Paths(lambdas, coefs, lengths, converged)
 
 
 @inner_kernel

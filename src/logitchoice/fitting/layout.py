@@ -7,7 +7,7 @@ from logitchoice.fitting.compiler import entry, inner_kernel, kernel, summing_ke
 Array = np.ndarray
 
 # Loops whose length is a multiple of this have no slow scalar remainder.
-PADDING = 16
+PADDING, VECTOR = 16, 8  # in single precision and in double
 ROUNDING = 1e-11  # a column that varies by less than this share of its size is constant
 
 
@@ -78,3 +78,8 @@ def training_rows(z: Array, rows: Array) -> tuple[Array, Array, Array]:
             values[i] = z[j, np.uintp(rows[i])] * sign[i]
         mean[j], spread[j] = standardise_column(values, sign, own[j])
     return own, mean, spread
+
+
+def end_to_end(lists: list[Array]) -> tuple[Array, Array]:
+    """Lists of rows as one array, with the edges between them, so that one call takes them all."""
+    return np.concatenate(lists), np.array([0, *map(len, lists)]).cumsum()

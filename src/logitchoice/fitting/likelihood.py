@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logitchoice.fitting.compiler import entry, inner_kernel, kernel
-from logitchoice.fitting.layout import Array, aligned, padded
+from logitchoice.fitting.compiler import entry, inner_kernel, kernel, summing_kernel
+from logitchoice.fitting.layout import VECTOR, Array, aligned, padded
 from logitchoice.fitting.link import SATURATED, glm_terms
 from logitchoice.fitting.products import BLOCK, combine, dot, gram, project
 from logitchoice.fitting.triangular import cholesky, orthogonalise, solve
@@ -56,6 +56,21 @@ def _judge_step(margin: Array, change: Array, n: int) -> tuple[bool, bool]:
     return largest_move < 0.5, gain > 0.5 and harm < 1e-10 * gain
 
 
+@summing_kernel
+def _least_end(deviance: float, residual: Array, n: int, steps: int) -> float:
+    """A floor on the deviance after these further steps; zero until every row is on its side.
+
+    Each step then divides the deviance by at most e, times a factor that shrinks with the
+    residuals. We measured those factors to come to under exp(1.5 Σr² / Σr) in all, and allow 2.
+    """
+    total = squares = largest = 0.0
+    for i in range(n):
+        total, squares = total + residual[i], squares + residual[i] ** 2
+        largest = max(largest, residual[i])
+    rounding = 2e-13 * n  # which R's saturated probabilities can take off
+    return deviance * math.exp(-steps - 2 * squares / total) - rounding if largest < 0.5 else 0.0
+
+
 @kernel
 def _newton(
     data: Data, which: Array, start: Array, linear_penalty: Array, limit: int, to_beat: float
@@ -66,8 +81,8 @@ def _newton(
     coef, step, score = np.zeros(k) if like_r else start.copy(), np.zeros(k), np.empty(k)
     rows = aligned(4, length, np.float64)
     margin, change, residual, weight = rows[0], rows[1], rows[2], rows[3]
-    root, aliased = aligned(k, padded(k, 8), np.float64), np.zeros(k, np.bool_)
-    previous, rank, finite = np.inf, k, False
+    root, aliased = aligned(k, padded(k, VECTOR), np.float64), np.zeros(k, np.bool_)
+    previous, decrement, rank, finite = np.inf, np.inf, k, False
     for iteration in range(limit + 1):
         deviance = 0.0
         root.fill(0)
@@ -92,6 +107,10 @@ def _newton(
                 step[a] /= 2
                 coef[a] -= step[a]
             continue
+        if like_r and iteration > 0 and to_beat < SEPARATED:
+            if _least_end(deviance, residual, data.n, limit - iteration) > max(to_beat, 0.0):
+                deviance = decrement = np.inf
+                break
 
         if not like_r:
             aliased.fill(False)
@@ -111,13 +130,7 @@ def _newton(
             finite, separates = _judge_step(margin, change, data.n)
             if like_r or finite or (separates and not penalised):
                 break
-        if deviance < SEPARATED and not penalised:
-            # While steps descend, none divides the deviance by more than e, to within a share of
-            # about the deviance. That bounds where R will end, but for rounding to certainty.
-            at_best = deviance * math.exp(iteration - limit - 2 * deviance) - 2e-13 * data.n
-            if not like_r or at_best > to_beat:
-                break
-        if iteration == limit:
+        if iteration == limit or (deviance < SEPARATED and not (like_r or penalised)):
             break
         previous = objective
         for a in range(k):
@@ -152,7 +165,7 @@ def fit(data: Data, which: Array, start: Array, linear_penalty: Array, to_beat: 
         if warm.finite and warm.rank == len(which):
             return warm
     as_in_r = _newton(data, which, none, none, _R_ITERATIONS, to_beat)
-    if as_in_r.finite or as_in_r.deviance < SEPARATED:
+    if as_in_r.finite or not SEPARATED <= as_in_r.deviance < np.inf:
         return as_in_r
     # R may have run away from a maximum, or have stopped short of one that an outlier hides.
     start = as_in_r.coef if as_in_r.lower_bound > 0 else np.zeros(len(which))

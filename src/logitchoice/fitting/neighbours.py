@@ -20,7 +20,7 @@ ALWAYS = -1  # the term of the intercept and of columns that must stay in
 @kernel
 def covariance(model: Fit) -> Array:
     k = len(model.which)
-    out = np.empty((k, k))
+    out = np.zeros((k, k))
     invert(model.root, k, out)
     return out
 

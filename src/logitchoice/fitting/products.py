@@ -28,6 +28,22 @@ def combine(z: Array, which: Array, k: int, coef: Array, out: Array, lo: int, hi
 
 
 @summing_kernel
+def add_rows(
+    out: Array, matrix: Array, coef: Array, scale: float, first: int, end: int, lo: int, hi: int
+) -> None:
+    """out += scale × the sum of coef[a] * matrix[a], for a in range(first, end)."""
+    odd = end - (end - first) % 4
+    for a in range(first, odd, 4):
+        a0, a1, a2, a3 = uintp(a), uintp(a + 1), uintp(a + 2), uintp(a + 3)
+        for i in range(uintp(lo), uintp(hi)):
+            pair = coef[a0] * matrix[a0, i] + coef[a1] * matrix[a1, i]
+            out[i] += scale * (pair + coef[a2] * matrix[a2, i] + coef[a3] * matrix[a3, i])
+    for a in range(uintp(odd), uintp(end)):
+        for i in range(uintp(lo), uintp(hi)):
+            out[i] += scale * coef[a] * matrix[a, i]
+
+
+@summing_kernel
 def project(z: Array, which: Array, k: int, vector: Array, out: Array, lo: int, hi: int) -> None:
     """out[a] += z[which[a]] @ vector, for the first k rows."""
     last = k - 1

@@ -5,36 +5,33 @@ import math
 import numpy as np
 
 from logitchoice.fitting import active_set
-from logitchoice.fitting.active_set import COEF, RIDGE, SCORE
 from logitchoice.fitting.compiler import entry
+from logitchoice.fitting.held_out import Paths
 from logitchoice.fitting.layout import Array, training_rows
-from logitchoice.fitting.solver import evaluate, solve
+from logitchoice.fitting.solver import FOLD_TOLERANCE, evaluate, solve
 
 
 @entry
 def _path(z: Array, intercept: float, ridges: Array, tolerance: float) -> tuple[Array, bool]:
     k, coefs = len(z), np.empty((len(ridges), len(z)))
     active = active_set.empty(np.arange(k), k, z.shape[1])
-    values, passes, converged = active.values, 0.0, True
-    values[COEF, 0] = intercept
+    passes, converged = 0.0, True
+    active.coef[0] = intercept
     weight = evaluate(z, active, k, k)
     active_set.rebuild(z, active, k)
     for place in range(len(ridges)):
         for a in range(1, k):
-            values[SCORE, a] += (values[RIDGE, a] - ridges[place]) * values[COEF, a]
-            values[RIDGE, a] = ridges[place]
+            active.score[a] += (active.ridge[a] - ridges[place]) * active.coef[a]
+            active.ridge[a] = ridges[place]
         active_set.invert_hessian(active, k, weight / active.hessian[0, 0])
         _, weight, passes, ok = solve(z, active, k, 0.0, 0.5, weight, passes, tolerance)
         converged &= ok
         for a in range(k):
-            coefs[place, a], values[SCORE, a] = values[COEF, a], 0.0
+            coefs[place, a], active.score[a] = active.coef[a], 0.0
     return coefs, converged
 
 
-def ridge_path(
-    z: Array, rows: Array, lambdas: Array, tolerance: float
-) -> tuple[Array, Array, bool]:
-    """The falling ``lambdas``, the coefficients of ``z`` at each of them, and convergence."""
+def _on_rows(z: Array, rows: Array, lambdas: Array, tolerance: float) -> tuple[Array, bool]:
     (own, mean, spread), n = training_rows(z, rows), len(rows)
     log_odds = 2 * math.atanh(own[0, :n].mean())
     if len(z) <= 1.5 * n:
@@ -47,4 +44,15 @@ def ridge_path(
         path, converged = _path(own[: n + 1], log_odds, n * lambdas, tolerance)
         slopes = (wide @ np.linalg.solve(root.T, path[:, 1:].T)).T
     slopes = slopes / np.where(spread[1:] > 0, spread[1:], np.inf)
-    return lambdas, np.column_stack((path[:, 0] - slopes @ mean[1:], slopes)), converged
+    return np.column_stack((path[:, 0] - slopes @ mean[1:], slopes)), converged
+
+
+def ridge_paths(z: Array, trainings: list[Array], lambdas: Array) -> Paths:
+    """A path on each list of rows, along the falling ``lambdas``."""
+    count, converged = len(trainings), True
+    coefs = np.empty((count, len(lambdas), len(z)))
+    for path, rows in enumerate(trainings):
+        # Unlike the lasso's, the reported fit is not finished in double precision afterwards.
+        coefs[path], solved = _on_rows(z, rows, lambdas, FOLD_TOLERANCE if path else 1e-6)
+        converged &= solved
+    return Paths(np.tile(lambdas, (count, 1)), coefs, np.full(count, len(lambdas)), converged)

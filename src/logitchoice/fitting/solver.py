@@ -12,26 +12,15 @@ import math
 import numpy as np
 
 from logitchoice.fitting import active_set
-from logitchoice.fitting.active_set import (
-    COEF,
-    DRIFT,
-    FACTOR,
-    GRADIENT,
-    LAST_COEF,
-    LAST_SCORE,
-    MARGIN,
-    RESIDUAL,
-    RIDGE,
-    SCORE,
-    SIGN,
-    WEIGHT,
-    ActiveSet,
-)  # fmt: skip
+from logitchoice.fitting.active_set import ActiveSet
 from logitchoice.fitting.compiler import inner_kernel
 from logitchoice.fitting.layout import Array
 from logitchoice.fitting.link import single_terms
 from logitchoice.fitting.products import BLOCK, combine, dot, project
 
+# A λ is solved once a step moves the linear predictor by less than a tolerance. The step is still
+# taken, so the error left is some twenty times smaller. The path on all rows gets a tighter one.
+FOLD_TOLERANCE = 1e-4
 _MAX_ITERATIONS = 100
 _TRUST_RADIUS = 0.5  # the most that one step may change a typical row's linear predictor
 
@@ -39,10 +28,10 @@ _TRUST_RADIUS = 0.5  # the most that one step may change a typical row's linear 
 @inner_kernel
 def evaluate(z: Array, active: ActiveSet, k: int, watched: int) -> float:
     """Score the watched columns at the current coefficients; return the summed weight."""
-    coef, score, length = active.values[COEF], active.values[SCORE], z.shape[1]
-    margin, residual, weight = active.rows[MARGIN], active.rows[RESIDUAL], active.rows[WEIGHT]
+    coef, score, length = active.coef, active.score, z.shape[1]
+    margin, residual, weight = active.margin, active.residual, active.weight
     for a in range(watched):
-        score[a] = -active.values[RIDGE, a] * coef[a]
+        score[a] = -active.ridge[a] * coef[a]
     total = 0.0
     for lo in range(0, length, BLOCK):
         hi = min(lo + BLOCK, length)
@@ -55,10 +44,9 @@ def evaluate(z: Array, active: ActiveSet, k: int, watched: int) -> float:
 @inner_kernel
 def _watch(active: ActiveSet, watched: int, penalty: float) -> int:
     """Also watch the columns whose score has reached ``penalty``; return how many are watched."""
-    values = active.values
     for a in range(np.uintp(watched), np.uintp(len(active.column))):
-        if abs(values[SCORE, a]) > penalty * values[FACTOR, a]:
-            active_set.swap(active.column, values, watched, np.intp(a))
+        if abs(active.score[a]) > penalty * active.factor[a]:
+            active_set.swap(active, watched, np.intp(a))
             watched += 1
     return watched
 
@@ -66,11 +54,10 @@ def _watch(active: ActiveSet, watched: int, penalty: float) -> int:
 @inner_kernel
 def _admit(z: Array, active: ActiveSet, k: int, watched: int, penalty: float, ahead: float) -> int:
     """Activate the columns whose score, looking ``ahead`` along its drift, exceeds the penalty."""
-    values = active.values
     for a in range(k, watched):
-        score = values[SCORE, a] + ahead * values[DRIFT, a]
-        if abs(score) > penalty * (1 + 1e-6) * values[FACTOR, a] and k < len(active.inverse):
-            values[SIGN, a], values[DRIFT, a] = math.copysign(1.0, score), 0.0
+        score = active.score[a] + ahead * active.drift[a]
+        if abs(score) > penalty * (1 + 1e-6) * active.factor[a] and k < len(active.inverse):
+            active.sign[a], active.drift[a] = math.copysign(1.0, score), 0.0
             active_set.enter(z, active, k, a)
             k += 1
     return k
@@ -84,26 +71,26 @@ def _step(
 
     Returns k, the typical change in the linear predictor, and whether any column was dropped.
     """
-    values, step = active.values, active.scratch[1]
-    gradient, size, dropped = values[GRADIENT], 0.0, False
+    gradient, step = active.gradient, active.scratch[1]
+    size, dropped = 0.0, False
     for a in range(k):
-        gradient[a] = values[SCORE, a] + ahead * values[DRIFT, a]
-        gradient[a] -= penalty * values[FACTOR, a] * values[SIGN, a]
+        gradient[a] = active.score[a] + ahead * active.drift[a]
+        gradient[a] -= penalty * active.factor[a] * active.sign[a]
     while True:
         active_set.multiply(active.inverse, k, gradient, step)
         whole = math.sqrt(abs(dot(gradient, step, k)) / weight)
         share, first_zero = min(1.0, radius / whole), -1
         for a in range(k):
-            if values[SIGN, a] * (values[COEF, a] + share * step[a]) < 0:
-                share, first_zero = -values[COEF, a] / step[a], a
+            if active.sign[a] * (active.coef[a] + share * step[a]) < 0:
+                share, first_zero = -active.coef[a] / step[a], a
         for a in range(k):
-            values[COEF, a] += share * step[a]
+            active.coef[a] += share * step[a]
             gradient[a] *= 1 - share
         size += share * whole
         if first_zero < 0:
             return k, size, dropped
-        dropped |= values[LAST_COEF, first_zero] != 0
-        values[COEF, first_zero] = values[DRIFT, first_zero] = 0
+        dropped |= active.last_coef[first_zero] != 0
+        active.coef[first_zero] = active.drift[first_zero] = 0
         active_set.leave(active, k, first_zero)
         k -= 1
 
@@ -114,22 +101,21 @@ def _overshot(active: ActiveSet, watched: int, penalty: float, weight: float) ->
 
     Near separation a step can throw rows of negligible weight to the wrong side.
     """
-    values, slopes = active.values, 0.0
+    slopes = 0.0
     for a in range(watched):
-        subgradient = penalty * values[FACTOR, a] * values[SIGN, a]
-        move = values[COEF, a] - values[LAST_COEF, a]
-        slopes += (values[LAST_SCORE, a] + values[SCORE, a] - 2 * subgradient) * move
+        subgradient = penalty * active.factor[a] * active.sign[a]
+        move = active.coef[a] - active.last_coef[a]
+        slopes += (active.last_score[a] + active.score[a] - 2 * subgradient) * move
     return slopes < -1e-3 * weight
 
 
 @inner_kernel
 def _step_back(active: ActiveSet, k: int, watched: int) -> int:
     """Undo the last step, and reactivate what it dropped. The inverse must then be rebuilt."""
-    values = active.values
     for a in range(watched):
-        values[COEF, a] = values[LAST_COEF, a]
-        if a >= k and values[COEF, a] != 0:
-            active_set.swap(active.column, values, k, a)
+        active.coef[a] = active.last_coef[a]
+        if a >= k and active.coef[a] != 0:
+            active_set.swap(active, k, a)
             k += 1
     return k
 
@@ -137,14 +123,14 @@ def _step_back(active: ActiveSet, k: int, watched: int) -> int:
 @inner_kernel
 def _watch_violators(z: Array, active: ActiveSet, watched: int, penalty: float) -> int:
     """Score the columns that the strong rule set aside, and watch any that it was wrong about."""
-    values, others, length = active.values, active.column[watched:], z.shape[1]
-    scores = values[SCORE, watched:]
+    others, length = active.column[watched:], z.shape[1]
+    scores = active.score[watched:]
     scores.fill(0)
     for lo in range(0, length, BLOCK):
-        project(z, others, len(others), active.rows[RESIDUAL], scores, lo, min(lo + BLOCK, length))
+        project(z, others, len(others), active.residual, scores, lo, min(lo + BLOCK, length))
     now_watched = _watch(active, watched, penalty)
     for a in range(watched, now_watched):
-        values[LAST_COEF, a], values[LAST_SCORE, a] = 0.0, values[SCORE, a]
+        active.last_coef[a], active.last_score[a] = 0.0, active.score[a]
     return now_watched
 
 
@@ -158,15 +144,14 @@ def solve(
     ``extra_passes`` counts those that a fresh Hessian might have saved; one is built when they
     would have paid for it. Returns k, the summed weight, that count, and whether it converged.
     """
-    values, length = active.values, z.shape[1]
     watched = _watch(active, k, 2 * penalty - penalty / ratio)  # the strong rule
     ahead = ratio  # the first step is a predictor: it allows for the scores' drift
     last_size, radius = np.inf, _TRUST_RADIUS
     for iteration in range(_MAX_ITERATIONS):
         rounding = 0.0
         for a in range(watched):
-            values[LAST_COEF, a], values[LAST_SCORE, a] = values[COEF, a], values[SCORE, a]
-            rounding += 1e-7 * abs(values[COEF, a])
+            active.last_coef[a], active.last_score[a] = active.coef[a], active.score[a]
+            rounding += 1e-7 * abs(active.coef[a])
         k = _admit(z, active, k, watched, penalty, ahead)
         k, size, dropped = _step(active, k, penalty, ahead, weight, radius)
 
@@ -185,11 +170,11 @@ def solve(
 
         if iteration == 0:  # what the predictor missed, it is likely to miss next time too
             for a in range(k):
-                missed = values[SCORE, a] - penalty * values[FACTOR, a] * values[SIGN, a]
-                values[DRIFT, a] = ahead * values[DRIFT, a] + missed
+                missed = active.score[a] - penalty * active.factor[a] * active.sign[a]
+                active.drift[a] = ahead * active.drift[a] + missed
         else:
             extra_passes += 1
-        cost_of_hessian = k * (0.25 + k / length)  # in passes over the data
+        cost_of_hessian = k * (0.25 + k / z.shape[1])  # in passes over the data
         stalled = iteration > 3 and size > 0.7 * last_size
         if extra_passes > cost_of_hessian or stalled:
             active_set.rebuild(z, active, k)

@@ -6,27 +6,22 @@ See Golub and Van Loan (2013), chapters 4 and 5.
 import numpy as np
 from numba import uintp
 
-from logitchoice.fitting.compiler import kernel, summing_kernel
-from logitchoice.fitting.layout import Array
-from logitchoice.fitting.products import combine, dot
+from logitchoice.fitting.compiler import inner_kernel, kernel, summing_kernel
+from logitchoice.fitting.layout import VECTOR, Array, padded
+from logitchoice.fitting.products import add_rows, dot
 
 
-@kernel
+@inner_kernel
 def cholesky(matrix: Array, k: int, aliased: Array, smallest: float) -> bool:
     """Factor the upper triangle in place. Fails if a pivot shrinks below that share of itself."""
-    earlier, factors, rest = np.arange(k), np.empty(k), np.empty(matrix.shape[1])
     for a in range(k):
-        original = matrix[a, a]
-        for c in range(a):
-            factors[c] = -matrix[c, a]
-        combine(matrix, earlier, a, factors, rest, a & -8, len(rest))  # in whole vectors, if padded
-        for b in range(uintp(a), uintp(k)):
-            matrix[a, b] += rest[b]
-        if not aliased[a] and matrix[a, a] <= smallest * original:
+        row, lo, original = matrix[a], a & -VECTOR, matrix[a, a]  # from lo, in whole vectors
+        add_rows(row, matrix, matrix[:, a], -1.0, 0, a, lo, len(row))
+        if not aliased[a] and row[a] <= smallest * original:
             return False
-        scale = 0.0 if aliased[a] else 1 / np.sqrt(matrix[a, a])
-        for b in range(uintp(a), uintp(k)):
-            matrix[a, b] *= scale
+        scale = 0.0 if aliased[a] else 1 / np.sqrt(row[a])
+        for b in range(uintp(lo), uintp(len(row))):
+            row[b] *= scale
     return True
 
 
@@ -67,29 +62,31 @@ def orthogonalise(
 
 
 @summing_kernel
-def solve(root: Array, k: int, vector: Array) -> None:
-    """Replace the vector by (UᵀU)⁻¹ times it."""
-    for a in range(k):
-        value = vector[a] = vector[a] / root[a, a] if root[a, a] > 0 else 0.0
-        for b in range(uintp(a + 1), uintp(k)):
-            vector[b] -= value * root[a, b]
-    for a in range(k - 1, -1, -1):
-        value = vector[a]
-        for b in range(uintp(a + 1), uintp(k)):
-            value -= root[a, b] * vector[b]
-        vector[a] = value / root[a, a] if root[a, a] > 0 else 0.0
+def _reciprocal(pivot: float) -> float:
+    return 1 / pivot if pivot > 0 else 0.0
 
 
 @summing_kernel
-def invert(root: Array, k: int, out: Array) -> None:
-    """out = (UᵀU)⁻¹, built from the last row upwards."""
+def solve(root: Array, k: int, vector: Array) -> None:
+    """Replace the vector by (UᵀU)⁻¹ times it."""
+    for a in range(k):
+        value = vector[a] = vector[a] * _reciprocal(root[a, a])
+        for b in range(uintp(a + 1), uintp(k)):
+            vector[b] -= value * root[a, b]
     for a in range(k - 1, -1, -1):
-        scale = 1 / root[a, a] if root[a, a] > 0 else 0.0
+        value = vector[a] = vector[a] * _reciprocal(root[a, a])
+        for b in range(uintp(a)):
+            vector[b] -= value * root[b, a]
+
+
+@inner_kernel
+def invert(root: Array, k: int, out: Array) -> None:
+    """out = (UᵀU)⁻¹, built from the last row upwards. It must hold zeros to begin with."""
+    for a in range(k - 1, -1, -1):
+        row, scale = out[a], _reciprocal(root[a, a])
+        add_rows(row, out, root[a], -scale, a + 1, k, a & -VECTOR, min(padded(k, VECTOR), len(row)))
         diagonal = scale
         for b in range(uintp(a + 1), uintp(k)):
-            total = 0.0
-            for c in range(uintp(a + 1), uintp(k)):
-                total += root[a, c] * out[b, c]
-            out[a, b] = out[b, a] = -scale * total
-            diagonal += scale * total * root[a, b]
-        out[a, a] = scale * diagonal
+            out[b, a] = row[b]
+            diagonal -= root[a, b] * row[b]
+        row[a] = scale * diagonal

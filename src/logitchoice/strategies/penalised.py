@@ -6,18 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logitchoice.errors import one_of
-from logitchoice.fitting.lasso import lasso_path
-from logitchoice.fitting.layout import Array
+from logitchoice.fitting.lasso import lasso_paths
+from logitchoice.fitting.layout import Array, end_to_end
 from logitchoice.fitting.likelihood import fit
-from logitchoice.fitting.ridge import ridge_path
+from logitchoice.fitting.ridge import ridge_paths
 from logitchoice.problem import Choice, Model, Problem
 from logitchoice.strategies.searches import Keep, Size
-from logitchoice.strategies.validation import Curve, Path, cross_validate, make_folds
+from logitchoice.strategies.validation import Curve, validation
 
-# A λ is solved once a step moves the linear predictor by less than this. The step is still taken,
-# so the error left is some twenty times smaller.
-_FULL_TOLERANCE, _FOLD_TOLERANCE = 1e-5, 1e-4
-_RIDGE_TOLERANCE = 1e-6  # since the reported ridge fit is not finished in double precision
 _RIDGE_GRID = np.geomspace(100, 1e-4, 25)
 
 
@@ -40,10 +36,13 @@ class Lasso:
     def choose(self, problem: Problem) -> Choice:
         one_of("rule", self.rule, ("min", "1se"))
         keep = problem.terms.find(self.keep)
-        folds = self.cv if isinstance(self.cv, int) else object()  # a splitter may be random
-        weights = self.standardise if self.adaptive else None
-        key = (type(self)._tune, self.scoring, folds, weights, keep, self.random_state)
-        factors, curve = problem.remember(key, lambda: self._tune(problem, keep))
+        factors, notes = self._factors(problem, keep)
+        folds = validation(problem, self.cv, self.random_state)
+        key = folds, factors.tobytes()  # lassos that differ only in their scoring share paths
+        paths = problem.remember(
+            key, lambda: lasso_paths(problem.data.z, *end_to_end(folds.trainings), factors)
+        )
+        curve = problem.remember((key, self.scoring), lambda: folds.curve(paths, self.scoring))
         place = curve.best(self.rule)
         coef = curve.coefs[place]
         which = np.concatenate(([0], coef[1:].nonzero()[0] + 1))
@@ -54,14 +53,14 @@ class Lasso:
             return _polish(problem, which, coef[which], curve.lambdas[place] * factors[which])
 
         separated = self.refit and not problem.ml_fit(which).finite
-        notes = (*curve.notes, "separated") if separated else curve.notes
+        notes += (*curve.notes, "separated") if separated else curve.notes
         return Choice(keep | problem.terms_of(which), finish, notes, Tuning(curve, place))
 
     def seconds(self, size: Size) -> float:
         return 1e-3 + 2.5e-7 * size.n * (size.p + 4)
 
-    def _tune(self, problem: Problem, keep: frozenset[int]) -> tuple[Array, Curve]:
-        folds = make_folds(problem, self.cv, self.random_state)
+    def _factors(self, problem: Problem, keep: frozenset[int]) -> tuple[Array, tuple[str, ...]]:
+        """Each column's share of the penalty, scaled as in glmnet, and any note on it."""
         notes: tuple[str, ...] = ()
         factors = np.ones(problem.p + 1)
         if self.adaptive:
@@ -71,19 +70,7 @@ class Lasso:
         factors[problem.free_terms(keep)[1] < 0] = 0
         if total := np.where(factors < np.inf, factors, 1).sum():
             factors *= problem.p / total
-        z, every, weights = (
-            problem.data.z,
-            problem.remember("rows", lambda: np.arange(problem.n)),
-            factors.tobytes(),
-        )
-
-        def path(rows: Array, tolerance: float = _FOLD_TOLERANCE) -> Path:
-            # Lassos that differ only in their scoring share paths. Keeping rows keeps its id taken.
-            key = id(rows), weights
-            return problem.remember(key, lambda: (rows, lasso_path(z, rows, factors, tolerance)))[1]
-
-        curve = cross_validate(problem, path(every, _FULL_TOLERANCE), path, folds, self.scoring)
-        return factors, curve._replace(notes=notes + curve.notes)
+        return factors, notes
 
 
 def _first_estimates(problem: Problem) -> tuple[Array, tuple[str, ...]]:
@@ -91,8 +78,7 @@ def _first_estimates(problem: Problem) -> tuple[Array, tuple[str, ...]]:
     if problem.p < problem.n and problem.full_fit.finite:
         return problem.full_fit.coef, ()
     grid = np.append(_RIDGE_GRID[1 / problem.n < _RIDGE_GRID], 1 / problem.n)
-    coefs = ridge_path(problem.data.z, np.arange(problem.n), grid, _RIDGE_TOLERANCE)[1]
-    return coefs[-1], ("ridge_weights",)
+    return ridge_paths(problem.data.z, [np.arange(problem.n)], grid).coefs[0, -1], ("ridge_weights",)
 
 
 def _polish(problem: Problem, which: Array, coef: Array, penalties: Array) -> Model:
@@ -110,12 +96,8 @@ class Ridge:
     random_state: Any = field(default=0, kw_only=True)
 
     def choose(self, problem: Problem) -> Choice:
-        def path(rows: Array, tolerance: float = _FOLD_TOLERANCE) -> Path:
-            return ridge_path(problem.data.z, rows, _RIDGE_GRID, tolerance)
-
-        folds = make_folds(problem, self.cv, self.random_state)
-        full = path(np.arange(problem.n), _RIDGE_TOLERANCE)
-        curve = cross_validate(problem, full, path, folds, self.scoring)
+        folds = validation(problem, self.cv, self.random_state)
+        curve = folds.curve(ridge_paths(problem.data.z, folds.trainings, _RIDGE_GRID), self.scoring)
         place, which = curve.best("min"), np.flatnonzero(problem.spread < np.inf)
         model = problem.model(which, curve.coefs[place, which])
         return Choice(problem.terms_of(which), model, curve.notes, Tuning(curve, place))

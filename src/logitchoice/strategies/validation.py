@@ -1,18 +1,17 @@
 """Cross-validation of a penalised path, by the rules of cv.glmnet."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from logitchoice.errors import DegenerateSample, one_of, require
-from logitchoice.fitting.held_out import SCORINGS, held_out_scores
-from logitchoice.fitting.layout import Array
+from logitchoice.fitting.held_out import SCORINGS, Paths, held_out_scores
+from logitchoice.fitting.layout import Array, end_to_end
 from logitchoice.problem import Problem
 
 Folds = list[tuple[Array, Array]]  # training rows and held-out rows
-Path = tuple[Array, Array, bool]  # each λ, the coefficients of z there, and convergence
 
 TIE = 1e-12
 
@@ -85,40 +84,41 @@ def _two_of_each_class(problem: Problem, rows: Array) -> bool:
     return certain or 2 <= int(np.count_nonzero(problem.y[rows])) <= len(rows) - 2
 
 
-def cross_validate(
-    problem: Problem, full: Path, path: Callable[[Array], Path], folds: Folds, scoring: str
-) -> Curve:
-    """Score ``full``'s grid by fitting ``path`` to each fold's training rows."""
-    one_of("scoring", scoring, SCORINGS)
-    lambdas, coefs, converged = full
-    usable = [fold for fold in folds if _two_of_each_class(problem, fold[0])]
-    if len(usable) < 3:
-        raise DegenerateSample(
-            "There are too few events for cross-validation. It needs 3 folds that each train on 2 "
-            f"rows of each class. Here {len(usable)} do, as {problem.events} of the {problem.n} "
-            "rows are events."
-        )
-    notes = []
-    if scoring == "auc":
-        mixed = [fold for fold in usable if 0 < np.count_nonzero(problem.y[fold[1]]) < len(fold[1])]
-        if problem.n / len(folds) < 10 or len(mixed) < 3:
-            scoring = "deviance"
-            notes.append("deviance_for_auc")
-        else:
-            usable = mixed
-    # As in glmnet, folds of under three rows are too small to score, so each row is scored alone.
-    by_row, scores, sizes = problem.n / len(folds) < 3, [], []
-    z, code = problem.data.z, SCORINGS.index(scoring)
-    for train, test in usable:
-        own_lambdas, own_coefs, solved = path(train)
-        converged &= solved
-        for rows in test[:, None] if by_row else [test]:
-            scores.append(held_out_scores(z, rows, own_lambdas, own_coefs, lambdas, code))
-            sizes.append(len(rows))
-    if len(usable) < len(folds):
-        notes.append("folds_left_out")
-    if not converged:
-        notes.append("not_converged")
-    parts = sum(len(test) for _, test in folds) if by_row else len(folds)
-    shares = np.divide(sizes, sum(sizes))
-    return Curve(lambdas, coefs, scoring, np.array(scores), shares, parts, tuple(notes))
+class Validation:
+    """One problem's folds. Fit a path to each of ``trainings``, and ``curve`` scores the first."""
+
+    def __init__(self, problem: Problem, cv: Any, random_state: Any) -> None:
+        folds = make_folds(problem, cv, random_state)
+        usable = [fold for fold in folds if _two_of_each_class(problem, fold[0])]
+        if len(usable) < 3:
+            raise DegenerateSample(
+                "There are too few events for cross-validation. It needs 3 folds that each train "
+                f"on 2 rows of each class. Here {len(usable)} do, as {problem.events} of the "
+                f"{problem.n} rows are events."
+            )
+        self.z, self.rows_per_fold = problem.data.z, problem.n / len(folds)
+        self.trainings = [np.arange(problem.n), *(train for train, _ in usable)]
+        self.rows, self.edges = end_to_end([test for _, test in usable])
+        self.path_of, self.parts = np.arange(1, len(usable) + 1), len(folds)
+        if self.rows_per_fold < 3:  # as in glmnet, each row is then scored alone
+            self.path_of = self.path_of.repeat(np.diff(self.edges))
+            self.edges, self.parts = np.arange(len(self.rows) + 1), sum(len(f[1]) for f in folds)
+
+    def curve(self, paths: Paths, scoring: str, notes: tuple[str, ...] = ()) -> Curve:
+        one_of("scoring", scoring, SCORINGS)
+        code = SCORINGS.index(scoring)
+        by_fold = held_out_scores(self.z, self.rows, self.edges, self.path_of, paths, code)
+        scored = ~np.isnan(by_fold[:, 0])  # a fold of one class has no AUC
+        by_fold, sizes = by_fold[scored], (self.edges[1:] - self.edges[:-1])[scored]
+        if scoring == "auc" and (self.rows_per_fold < 10 or len(by_fold) < 3):
+            return self.curve(paths, "deviance", (*notes, "deviance_for_auc"))
+        notes += ("folds_left_out",) if len(by_fold) < self.parts else ()
+        notes += () if paths.converged else ("not_converged",)
+        lambdas, coefs = paths.lambdas[0, : paths.lengths[0]], paths.coefs[0, : paths.lengths[0]]
+        return Curve(lambdas, coefs, scoring, by_fold, sizes / sizes.sum(), self.parts, notes)
+
+
+def validation(problem: Problem, cv: Any, random_state: Any) -> Validation:
+    """The one that strategies share, unless a splitter or a generator could deal other folds."""
+    key = ("folds", cv, random_state) if type(cv) is type(random_state) is int else object()
+    return problem.remember(key, lambda: Validation(problem, cv, random_state))
