@@ -22,7 +22,6 @@ class ActiveSet(NamedTuple):
     """Arrays by *place*: the k active columns come first, then those watched for entry."""
 
     column: Array
-    values: Array  # holds the next eleven vectors as its rows
     coef: Array
     score: Array  # the gradient of the log-likelihood, zⱼ · residual
     factor: Array
@@ -48,7 +47,7 @@ def empty(column: Array, most: int, length: int) -> ActiveSet:
     hessian, inverse = np.empty((most, most)), aligned(most, padded(most, VECTOR), np.float64)
     rows = aligned(3, length, np.float32)
     return ActiveSet(
-        column, v[:11], v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11:],
+        column, v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11:],
         hessian, inverse, rows[0], rows[1], rows[2],
     )  # fmt: skip
 
@@ -56,7 +55,7 @@ def empty(column: Array, most: int, length: int) -> ActiveSet:
 @inner_kernel
 def swap(active: ActiveSet, a: int, b: int) -> None:
     active.column[a], active.column[b] = active.column[b], active.column[a]
-    for row in active.values:
+    for row in active[1:12]:
         row[a], row[b] = row[b], row[a]
 
 

@@ -29,6 +29,7 @@ class _Optimised(codegen.JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         # Our loops are short. Unrolled further, they would spend their time in scalar remainders.
         binding.set_option("", "-force-vector-interleave=1")
+        binding.set_option("", "-enable-epilogue-vectorization=false")
         super()._optimize_final_module()
         binding.set_option("", "-force-vector-interleave=0")
 
@@ -36,7 +37,7 @@ class _Optimised(codegen.JITCodeLibrary):
 class _Pipeline(compiler.Compiler):
     def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
         super().__init__(typing, target, library, *rest)
-        self.state.flags.noalias = "fast" in self.state.flags.fastmath.flags
+        self.state.flags.noalias = self.state.flags.forceinline
         kind = _Unoptimised if self.state.flags.no_cpython_wrapper else _Optimised
         self.state.library = kind(target.codegen(), "kernel")
         self.state.library.enable_object_caching()
@@ -61,12 +62,12 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def inner_kernel(function: Callable[..., Any], fastmath: bool = False) -> Any:
-    """One that makes no arrays and is inlined. Passing arrays would cost more than its work."""
+    """One that is inlined. It makes no arrays, and writes to none that overlaps another."""
     return _compile(function, fastmath, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
 def summing_kernel(function: Callable[..., Any]) -> Any:
-    """An inner kernel that may reorder sums. It must see no inf or NaN, nor overlapping arrays."""
+    """An inner kernel that may reorder sums, so that they vectorise. It must see no inf or NaN."""
     return inner_kernel(function, fastmath=True)
 
 

@@ -67,7 +67,7 @@ def _least_end(deviance: float, residual: Array, n: int, steps: int) -> float:
     for i in range(n):
         total, squares = total + residual[i], squares + residual[i] ** 2
         largest = max(largest, residual[i])
-    rounding = 2e-13 * n  # which R's saturated probabilities can take off
+    rounding = 2e-13 * (4 + n / 8)  # R's saturation takes this much off each row near its edge
     return deviance * math.exp(-steps - 2 * squares / total) - rounding if largest < 0.5 else 0.0
 
 

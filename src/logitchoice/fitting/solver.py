@@ -174,7 +174,7 @@ def solve(
                 active.drift[a] = ahead * active.drift[a] + missed
         else:
             extra_passes += 1
-        cost_of_hessian = k * (0.25 + k / z.shape[1])  # in passes over the data
+        cost_of_hessian = k / 4 + (k * k + 500) / z.shape[1]  # in passes over the data
         stalled = iteration > 3 and size > 0.7 * last_size
         if extra_passes > cost_of_hessian or stalled:
             active_set.rebuild(z, active, k)
