@@ -7,7 +7,7 @@ import numpy as np
 
 from logitchoice.fitting.auc import auc
 from logitchoice.fitting.compiler import entry, kernel, summing_kernel
-from logitchoice.fitting.layout import PADDING, Array, aligned, padded
+from logitchoice.fitting.layout import VECTOR, Array, aligned, padded
 from logitchoice.fitting.link import to_probability
 from logitchoice.fitting.products import BLOCK, combine
 
@@ -48,7 +48,7 @@ def _events_first(z: Array, columns: Array, rows: Array) -> tuple[Array, int]:
         else:
             others -= 1
             order[others] = row
-    x = aligned(len(columns), padded(len(rows), PADDING), np.float64)
+    x = aligned(len(columns), padded(len(rows), VECTOR), np.float64)
     for a, j in enumerate(columns):
         for i in range(len(rows)):
             x[a, i] = z[j, order[i]] if i < events else -z[j, order[i]]

@@ -56,7 +56,7 @@ def standardise_column(values: Array, sign: Array, out: Array) -> tuple[float, f
 def standardise(columns: Array, sign: Array) -> tuple[Array, Array, Array]:
     """``z``, with the mean and standard deviation of each of its rows before standardising."""
     p, n = columns.shape
-    z = aligned(p + 1, padded(n, PADDING), np.float64)
+    z = aligned(p + 1, padded(n, VECTOR), np.float64)
     mean, spread = np.zeros(p + 1), np.ones(p + 1)
     for i in range(n):
         z[0, i] = sign[i]

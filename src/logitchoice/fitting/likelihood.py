@@ -58,17 +58,16 @@ def _judge_step(margin: Array, change: Array, n: int) -> tuple[bool, bool]:
 
 @summing_kernel
 def _least_end(deviance: float, residual: Array, n: int, steps: int) -> float:
-    """A floor on the deviance after these further steps; zero until every row is on its side.
+    """A floor on the deviance of a separated fit after these further steps.
 
-    Each step then divides the deviance by at most e, times a factor that shrinks with the
+    Each step divides the deviance by at most e, times a factor that shrinks with the
     residuals. We measured those factors to come to under exp(1.5 Σr² / Σr) in all, and allow 2.
     """
-    total = squares = largest = 0.0
+    total = squares = 0.0
     for i in range(n):
         total, squares = total + residual[i], squares + residual[i] ** 2
-        largest = max(largest, residual[i])
     rounding = 2e-13 * (4 + n / 8)  # R's saturation takes this much off each row near its edge
-    return deviance * math.exp(-steps - 2 * squares / total) - rounding if largest < 0.5 else 0.0
+    return deviance * math.exp(-steps - 2 * squares / total) - rounding
 
 
 @kernel
@@ -83,6 +82,8 @@ def _newton(
     margin, change, residual, weight = rows[0], rows[1], rows[2], rows[3]
     root, aliased = aligned(k, padded(k, VECTOR), np.float64), np.zeros(k, np.bool_)
     previous, decrement, rank, finite = np.inf, np.inf, k, False
+    # With nearly a column for each row, R's steps can run away at any time, and land anywhere.
+    steady = like_r and k < 0.75 * data.n
     for iteration in range(limit + 1):
         deviance = 0.0
         root.fill(0)
@@ -96,6 +97,10 @@ def _newton(
             else:
                 combine(z, which, k, coef, margin, lo, hi)
                 deviance += glm_terms(z, margin, residual, weight, lo, hi, like_r)
+                if steady and hi == length and deviance < SEPARATED:
+                    if _least_end(deviance, residual, data.n, limit - iteration) > to_beat:
+                        deviance = decrement = np.inf
+                        break
             project(z, which, k, residual, score, lo, hi)
             gram(z, which, k, weight, root, lo, hi)
         objective = deviance
@@ -107,10 +112,9 @@ def _newton(
                 step[a] /= 2
                 coef[a] -= step[a]
             continue
-        if like_r and iteration > 0 and to_beat < SEPARATED:
-            if _least_end(deviance, residual, data.n, limit - iteration) > max(to_beat, 0.0):
-                deviance = decrement = np.inf
-                break
+        if like_r and deviance == np.inf:  # abandoned
+            break
+        steady &= deviance <= previous
 
         if not like_r:
             aliased.fill(False)

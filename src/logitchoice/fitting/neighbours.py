@@ -6,52 +6,48 @@ such a q. Its entropy is in turn bounded by a cubic in the step, which needs no 
 On duality, see Boyd and Vandenberghe (2004), chapter 5.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from logitchoice.fitting.compiler import inner_kernel, kernel, summing_kernel
 from logitchoice.fitting.layout import Array
 from logitchoice.fitting.likelihood import Data, Fit
-from logitchoice.fitting.products import combine, dot, gram, project
+from logitchoice.fitting.products import add_rows, combine, dot, gram, project
 from logitchoice.fitting.triangular import cholesky, invert, solve
 
 ALWAYS = -1  # the term of the intercept and of columns that must stay in
 
 
+class Survey(NamedTuple):
+    """A fit's covariance, and Wald's test of each term. A term's columns stand side by side."""
+
+    covariance: Array
+    first: Array  # by term: where its columns start in the fit
+    size: Array  # by term: how many they are, or zero for a term that is left out
+    statistic: Array  # by term: bᵀV⁻¹b, for its coefficients b and their covariance V
+    scaled: Array  # by column: V⁻¹b
+
+
 @kernel
-def covariance(model: Fit) -> Array:
+def survey(model: Fit, term_of: Array, terms: int) -> Survey:
     k = len(model.which)
-    out = np.zeros((k, k))
-    invert(model.root, k, out)
-    return out
-
-
-@kernel
-def positions(which: Array, term_of: Array, term: int) -> Array:
-    """Where in ``which`` a term's columns stand."""
-    found, count = np.empty(len(which), np.intp), 0
-    for a in range(len(which)):
-        found[count] = a
-        count += term_of[which[a]] == term
-    return found[:count]
-
-
-@kernel
-def wald(model: Fit, inverse: Array, at: Array) -> tuple[float, Array]:
-    """The Wald statistic bᵀV⁻¹b of the coefficients b ``at``, and the step that zeroes them."""
-    size, k = len(at), len(model.which)
-    block, scaled, step = np.empty((size, size)), np.empty(size), np.zeros(k)
-    aliased, statistic = np.empty(size, np.bool_), 0.0
-    for a in range(size):
-        scaled[a], aliased[a] = model.coef[at[a]], inverse[at[a], at[a]] == 0
-        for b in range(size):
-            block[a, b] = inverse[at[a], at[b]]
-    if cholesky(block, size, aliased, 1e-12):
-        solve(block, size, scaled)
-        for a in range(size):
-            statistic += scaled[a] * model.coef[at[a]]
-            for b in range(k):
-                step[b] -= scaled[a] * inverse[at[a], b]
-    return statistic, step
+    covariance, aliased, scaled = np.zeros((k, k)), np.empty(k, np.bool_), model.coef.copy()
+    first, size, statistic = np.zeros(terms, np.intp), np.zeros(terms, np.intp), np.zeros(terms)
+    invert(model.root, k, covariance)
+    for a in range(k - 1, -1, -1):
+        term, aliased[a] = term_of[model.which[a]], covariance[a, a] == 0
+        if term != ALWAYS:
+            first[term], size[term] = a, size[term] + 1
+    for term in range(terms):
+        if size[term]:
+            own = slice(first[term], first[term] + size[term])
+            root = covariance[own, own].copy()
+            if not cholesky(root, size[term], aliased[own], 1e-12):
+                root.fill(0)
+            solve(root, size[term], scaled[own])
+            statistic[term] = dot(scaled[own], model.coef[own], size[term])
+    return Survey(covariance, first, size, statistic, scaled)
 
 
 @summing_kernel
@@ -73,48 +69,52 @@ def _slack(model: Fit, statistic: float) -> float:
 
 
 @kernel
-def bound_without(data: Data, model: Fit, statistic: float, step: Array) -> float:
-    """A lower bound on the deviance after the drop that ``wald`` describes."""
-    if model.lower_bound == 0 or statistic == 0 or model.rank < len(model.which):
-        return model.lower_bound
+def without_term(data: Data, model: Fit, seen: Survey, term: int) -> tuple[Array, Array, float]:
+    """The columns after a drop, a start for their fit (or none), and a bound on its deviance."""
+    k, first, size = len(model.which), seen.first[term], seen.size[term]
+    step, statistic = np.zeros(k), seen.statistic[term]  # the step that zeroes the term
+    add_rows(step, seen.covariance, seen.scaled, -1.0, first, first + size, 0, k)
+    which, start = np.empty(k - size, np.intp), np.empty(k - size)
+    for a in range(k - size):
+        b = a if a < first else a + size
+        which[a], start[a] = model.which[b], model.coef[b] + step[b]
+    start = start if model.finite and model.rank == k else start[:0]
+    if model.lower_bound == 0 or statistic == 0 or model.rank < k:
+        return which, start, model.lower_bound
+
     change = np.empty(len(model.residual))
-    combine(data.z, model.which, len(step), step, change, 0, len(change))
+    combine(data.z, model.which, k, step, change, 0, len(change))
     cubic, reach = _remainder(model.residual, change)
     # Any part t of the step is valid while q stays in [0, 1]; take the best.
     t = min(2 / (1 + np.sqrt(1 + 6 * cubic / statistic)), 1 / reach)
     rise = (2 * t - t * t) * statistic - t**3 * cubic
-    return model.lower_bound + max(rise - _slack(model, statistic), 0.0)
+    return which, start, model.lower_bound + max(rise - _slack(model, statistic), 0.0)
 
 
 @kernel
-def without(model: Fit, term_of: Array, term: int, step: Array) -> tuple[Array, Array]:
-    """The columns left after a drop, and a start for their fit (empty where none is safe)."""
-    which, start, k = np.empty(len(step), np.intp), np.empty(len(step)), 0
-    for a in range(len(step)):
-        which[k], start[k] = model.which[a], model.coef[a] + step[a]
-        k += term_of[model.which[a]] != term
-    return which[:k], start[: k if model.finite else 0]
-
-
-@kernel
-def with_columns(data: Data, model: Fit, inverse: Array, new: Array) -> tuple[Array, Array, float]:
-    """The columns after an addition, a start for their fit, and a lower bound on its deviance."""
-    z, k, size, length = data.z, len(model.which), len(new), len(model.residual)
-    which, start = np.empty(k + size, np.intp), np.zeros(k + size)
-    for a in range(k + size):
-        which[a] = model.which[a] if a < k else new[a - k]
+def with_term(
+    data: Data, term_of: Array, model: Fit, seen: Survey, term: int
+) -> tuple[Array, Array, float]:
+    """The same for an addition."""
+    z, k, length = data.z, len(model.which), len(model.residual)
+    which, size = np.empty(k + len(term_of), np.intp), 0
+    for a in range(k):
+        which[a] = model.which[a]
+    for j in range(len(term_of)):
+        which[k + size] = j
+        size += term_of[j] == term
+    which, new, start = which[: k + size], which[k:], np.zeros(k + size)
     if model.lower_bound == 0:
         return which, start[:0], 0.0
 
     # The part of each new column that the current ones do not explain.
-    rest, explained, work = np.empty((size, length)), np.empty((size, k)), np.empty(length)
+    rest, explained, work = np.empty((size, length)), np.zeros((size, k)), np.empty(length)
     for b in range(size):
         for i in range(length):
             work[i] = z[new[b], i] * model.weight[i]
         overlap, whole = np.zeros(k), dot(work, z[new[b]], length)
         project(z, model.which, k, work, overlap, 0, length)
-        for a in range(k):
-            explained[b, a] = dot(inverse[a], overlap, k)
+        add_rows(explained[b], seen.covariance, overlap, 1.0, 0, k, 0, k)
         if dot(explained[b], overlap, k) >= (1 - 1e-7) * whole:
             return which, start[:0], 0.0
         combine(z, model.which, k, explained[b], work, 0, length)
@@ -128,12 +128,9 @@ def with_columns(data: Data, model: Fit, inverse: Array, new: Array) -> tuple[Ar
         return which, start[:0], 0.0
     step = score.copy()
     solve(root, size, step)
-    for b in range(size):
-        start[k + b] = step[b]
-    for a in range(k):
-        start[a] = model.coef[a]
-        for b in range(size):
-            start[a] -= step[b] * explained[b, a]
+    for a in range(k + size):
+        start[a] = model.coef[a] if a < k else step[a - k]
+    add_rows(start, explained, step, -1.0, 0, size, 0, k)
     combine(rest, every, size, step, work, 0, length)
     cubic, reach = _remainder(model.residual, work)
     statistic = dot(step, score, size)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logitchoice.fitting import neighbours
 from logitchoice.fitting.compiler import entry, inner_kernel, kernel
 from logitchoice.fitting.layout import Array
 from logitchoice.fitting.likelihood import Data, Fit, fit, independent
+from logitchoice.fitting.neighbours import ALWAYS, ascending, survey, without_term
 from logitchoice.fitting.tails import log_p_value
 
 _NEAR = 1e-6  # subsets this close to the best are kept, for the caller's rule on ties
@@ -60,7 +60,7 @@ def _columns_of(term_of: Array, mask: int) -> Array:
     which, k = np.empty(len(term_of), np.intp), 0
     for j in range(len(term_of)):
         which[k] = j
-        k += term_of[j] == neighbours.ALWAYS or (mask >> term_of[j]) & 1
+        k += term_of[j] == ALWAYS or (mask >> term_of[j]) & 1
     return which[:k]
 
 
@@ -81,13 +81,8 @@ def _branch(
     criterion: Criterion, best: float, stack: list[_Node],
 ) -> Array:  # fmt: skip
     """Push a child for each droppable term. Returns the terms from the weakest to the strongest."""
-    inverse = neighbours.covariance(model)
-    statistics, steps = np.full(terms, -1.0), [model.step] * terms
-    for term in range(terms):
-        if (node.droppable >> term) & 1:
-            at = neighbours.positions(model.which, term_of, term)
-            statistics[term], steps[term] = neighbours.wald(model, inverse, at)
-    order, droppable = neighbours.ascending(statistics), node.droppable
+    seen = survey(model, term_of, terms)
+    order, droppable = ascending(seen.statistic), node.droppable
     deviance = max(node.least_deviance, model.lower_bound)
     # The strongest term's branch gets the most subsets, since it is the likeliest to be cut.
     for term in order[::-1]:
@@ -97,11 +92,7 @@ def _branch(
             if _score(criterion, deviance, rank) > best + _NEAR:
                 break  # later children have more terms fixed still
             droppable &= ~(1 << term)
-            bound = 0.0
-            if criterion.ceiling < np.inf:
-                bound = neighbours.bound_without(data, model, statistics[term], steps[term])
-            start = neighbours.without(model, term_of, term, steps[term])[1]
-            start = start if model.rank == len(model.which) else start[:0]
+            _, start, bound = without_term(data, model, seen, term)
             mask = node.mask & ~(1 << term)
             stack.append(_Node(mask, droppable, max(deviance, bound), rank, start))
     return order

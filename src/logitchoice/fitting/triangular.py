@@ -8,7 +8,7 @@ from numba import uintp
 
 from logitchoice.fitting.compiler import inner_kernel, kernel, summing_kernel
 from logitchoice.fitting.layout import VECTOR, Array, padded
-from logitchoice.fitting.products import add_rows, dot
+from logitchoice.fitting.products import add_rows, dot, project
 
 
 @inner_kernel
@@ -34,8 +34,8 @@ def orthogonalise(
     Slower than ``cholesky``, but it resolves R's tolerance, whose square no Gram matrix can hold.
     """
     k, n = len(which), z.shape[1]
-    basis = np.empty((min(k, n + 1), n))
-    owner, rank = np.empty(len(basis), np.intp), 0
+    basis, rank = np.empty((min(k, n + 1), n)), 0
+    every, owner, overlap = np.arange(k), np.empty(k, np.intp), np.empty(k)
     root.fill(0)
     for a in range(k):
         column = basis[rank]
@@ -43,12 +43,11 @@ def orthogonalise(
             column[i] = z[which[a], i] * np.sqrt(weight[i])
         before = np.sqrt(dot(column, column, n))
         for _ in range(2):  # the second sweep removes the first one's rounding
-            for b in range(rank):
-                overlap = dot(basis[b], column, n)
-                if len(root):
-                    root[owner[b], a] += overlap
-                for i in range(n):
-                    column[i] -= overlap * basis[b, i]
+            overlap.fill(0)
+            project(basis, every, rank, column, overlap, 0, n)
+            add_rows(column, basis, overlap, -1.0, 0, rank, 0, n)
+            for b in range(rank if len(root) else 0):
+                root[owner[b], a] += overlap[b]
         after = np.sqrt(dot(column, column, n))
         if aliased[a] or after <= tolerance[which[a]] * before:
             aliased[a] = True

@@ -5,7 +5,7 @@ import numpy as np
 from logitchoice.fitting.compiler import entry
 from logitchoice.fitting.layout import Array
 from logitchoice.fitting.likelihood import Data, Fit, fit
-from logitchoice.fitting.neighbours import covariance, positions, wald, with_columns
+from logitchoice.fitting.neighbours import survey, with_term
 from logitchoice.fitting.tails import log_p_value
 
 
@@ -19,20 +19,18 @@ def univariate_tests(
     meaningful standard error, so it gets the likelihood-ratio test.
     """
     log_p, separated = np.zeros(terms), False
-    inverse, every = covariance(base), np.arange(len(term_of))
+    of_base = survey(base, term_of, terms)
     for term in range(terms):
-        which, start, _ = with_columns(data, base, inverse, positions(every, term_of, term))
+        which, start, _ = with_term(data, term_of, base, of_base, term)
         model = fit(data, which, start, np.empty(0), np.inf)
-        at, df = positions(which, term_of, term), model.rank - base.rank
-        if df == 0:
-            continue
-        own = covariance(model)
-        if not model.finite:
+        seen, df = survey(model, term_of, terms), model.rank - base.rank
+        if df > 0 and not model.finite:
             log_p[term], separated = log_p_value(base.deviance - model.deviance, df), True
         elif joint:
-            log_p[term] = log_p_value(wald(model, own, at)[0], df)
-        else:
-            for a in at:
-                if own[a, a] > 0:
-                    log_p[term] = min(log_p[term], log_p_value(model.coef[a] ** 2 / own[a, a], 1))
+            log_p[term] = log_p_value(seen.statistic[term], df)
+        elif df > 0:
+            for a in range(len(base.which), len(which)):
+                variance = seen.covariance[a, a]
+                if variance > 0:
+                    log_p[term] = min(log_p[term], log_p_value(model.coef[a] ** 2 / variance, 1))
     return log_p, separated

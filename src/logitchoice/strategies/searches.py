@@ -161,7 +161,7 @@ class Stepwise:
             start = problem.columns(keep | problem.terms_of(independent(problem.data, every)))
         price, first = _penalties(self.criterion, problem.n, 0)[1], problem.ml_fit(start)
         which, moves = stepwise(
-            problem.data, place, first, price, drops, adds, bool(self.exhaustive)
+            problem.data, place, len(free), first, price, drops, adds, bool(self.exhaustive)
         )
         notes = ("first_columns",) if drops and problem.p >= problem.n else ()
         moved = [free[move] for move in moves]
