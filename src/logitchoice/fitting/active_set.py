@@ -8,9 +8,8 @@ rebuilt when it has grown stale. See Nocedal and Wright (2006), chapter 6.
 from typing import NamedTuple
 
 import numpy as np
-from numba import uintp
 
-from logitchoice.fitting.compiler import inner_kernel, kernel, summing_kernel
+from logitchoice.fitting.compiler import inner_kernel, kernel, leaf_kernel, summing_kernel
 from logitchoice.fitting.layout import VECTOR, Array, aligned, padded
 from logitchoice.fitting.products import BLOCK, add_rows, combine, dot, gram, project
 from logitchoice.fitting.triangular import cholesky, invert
@@ -35,7 +34,9 @@ class ActiveSet(NamedTuple):
     ridge: Array  # a penalty on the squared coefficient, which counts as part of the score
     scratch: Array  # two vectors
     hessian: Array  # of the log-likelihood, when it was last computed
+    root: Array
     inverse: Array  # padded with zeros
+    aliased: Array  # never
     margin: Array  # these three have one entry for each observation, in single precision
     residual: Array
     weight: Array
@@ -44,11 +45,11 @@ class ActiveSet(NamedTuple):
 @kernel
 def empty(column: Array, most: int, length: int) -> ActiveSet:
     v = aligned(13, padded(len(column), VECTOR), np.float64)
-    hessian, inverse = np.empty((most, most)), aligned(most, padded(most, VECTOR), np.float64)
+    square = aligned(3 * most, padded(most, VECTOR), np.float64).reshape(3, most, -1)
     rows = aligned(3, length, np.float32)
     return ActiveSet(
         column, v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11:],
-        hessian, inverse, rows[0], rows[1], rows[2],
+        square[0], square[1], square[2], np.zeros(most, np.bool_), rows[0], rows[1], rows[2],
     )  # fmt: skip
 
 
@@ -135,7 +136,7 @@ def correct(active: ActiveSet, k: int, growth: float) -> None:
     _update(active.inverse, k, growth, move, image, 1 / curvature)
 
 
-@kernel
+@leaf_kernel
 def rebuild(z: Array, active: ActiveSet, k: int) -> None:
     """Compute the Hessian and its inverse afresh from the current weights."""
     length, weight = z.shape[1], active.weight
@@ -145,17 +146,16 @@ def rebuild(z: Array, active: ActiveSet, k: int) -> None:
     invert_hessian(active, k, 1.0)
 
 
-@kernel
+@leaf_kernel
 def invert_hessian(active: ActiveSet, k: int, scale: float) -> None:
     """inverse = (scale × Hessian + ridge)⁻¹."""
-    root, aliased = aligned(k, padded(k, VECTOR), np.float64), np.zeros(k, np.bool_)
-    jitter = _JITTER
+    root, jitter = active.root, _JITTER
     while jitter < 1:
         for a in range(k):
-            for b in range(uintp(a), uintp(k)):
+            for b in range(padded(k, VECTOR)):
                 root[a, b] = scale * active.hessian[a, b]
             root[a, a] += jitter * root[a, a] + active.ridge[a] + 1e-30
-        if cholesky(root, k, aliased, jitter / 2):
+        if cholesky(root, k, active.aliased, jitter / 2):
             active.inverse[:k].fill(0)
             invert(root, k, active.inverse)
             return

@@ -61,8 +61,13 @@ def kernel(function: Callable[..., Any]) -> Any:
     return _compile(function, False, _nrt=True, no_cpython_wrapper=True)
 
 
+def leaf_kernel(function: Callable[..., Any]) -> Any:
+    """One that makes no arrays, and so need not count references to those that it is given."""
+    return _compile(function, False, _nrt=False, no_cpython_wrapper=True)
+
+
 def inner_kernel(function: Callable[..., Any], fastmath: bool = False) -> Any:
-    """One that is inlined. It makes no arrays, and writes to none that overlaps another."""
+    """A leaf kernel that is inlined. It must write to no array that overlaps another."""
     return _compile(function, fastmath, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 

@@ -40,12 +40,12 @@ def _path(
 ) -> tuple[int, bool]:
     """Fill in glmnet's λ and the coefficients of ``z``. Returns how many, and convergence."""
     own, mean, spread = training_rows(z, rows)
-    n, column, usable, events = len(rows), np.empty(len(z), np.intp), 0, 0.0
+    n, column, usable, events = len(rows), np.empty(len(z), np.intp), 0, 0
     for j in range(len(z)):
         column[usable] = j
         usable += spread[j] > 0 and factors[j] < np.inf
     for i in range(n):
-        events += own[0, i] > 0
+        events += int(own[0, i] > 0)
     active = active_set.empty(column[:usable], min(usable, n + 8), own.shape[1])
     k = 0
     active.coef[0] = math.log(events / (n - events))
@@ -78,11 +78,12 @@ def _path(
             explained = 1 - _deviance(active.residual, n) / null
         lambdas[place] = penalty / n
         coefs[place].fill(0)
+        shift = 0.0  # of the intercept, since the fold's columns were centred
         for a in range(k):
             j = active.column[a]
-            coef = active.coef[a] / spread[j]
-            coefs[place, j] += coef
-            coefs[place, 0] -= coef * mean[j]
+            coefs[place, j] = coef = active.coef[a] / spread[j]
+            shift += coef * mean[j]
+        coefs[place, 0] -= shift
         if penalty < 1e-7 * n or (place >= 4 and (explained > 0.999 or gain < 1e-5)):
             break
     return place + 1, converged

@@ -47,12 +47,12 @@ def _on_rows(z: Array, rows: Array, lambdas: Array, tolerance: float) -> tuple[A
     return np.column_stack((path[:, 0] - slopes @ mean[1:], slopes)), converged
 
 
-def ridge_paths(z: Array, trainings: list[Array], lambdas: Array) -> Paths:
+def ridge_paths(z: Array, rows: Array, edges: Array, lambdas: Array) -> Paths:
     """A path on each list of rows, along the falling ``lambdas``."""
-    count, converged = len(trainings), True
+    count, converged = len(edges) - 1, True
     coefs = np.empty((count, len(lambdas), len(z)))
-    for path, rows in enumerate(trainings):
+    for path, own in enumerate(np.split(rows, edges[1:-1])):
         # Unlike the lasso's, the reported fit is not finished in double precision afterwards.
-        coefs[path], solved = _on_rows(z, rows, lambdas, FOLD_TOLERANCE if path else 1e-6)
+        coefs[path], solved = _on_rows(z, own, lambdas, FOLD_TOLERANCE if path else 1e-6)
         converged &= solved
     return Paths(np.tile(lambdas, (count, 1)), coefs, np.full(count, len(lambdas)), converged)

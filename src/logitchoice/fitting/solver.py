@@ -81,8 +81,9 @@ def _step(
         whole = math.sqrt(abs(dot(gradient, step, k)) / weight)
         share, first_zero = min(1.0, radius / whole), -1
         for a in range(k):
-            if active.sign[a] * (active.coef[a] + share * step[a]) < 0:
-                share, first_zero = -active.coef[a] / step[a], a
+            to_zero = -active.coef[a] / step[a] if active.sign[a] * step[a] < 0 else 1.0
+            if to_zero < share:
+                share, first_zero = to_zero, a
         for a in range(k):
             active.coef[a] += share * step[a]
             gradient[a] *= 1 - share

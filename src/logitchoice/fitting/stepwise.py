@@ -53,7 +53,9 @@ def _best_move(
         bounds[term] = max(bounds[term], candidate.lower_bound)
         score = candidate.deviance + penalty * candidate.rank
         earlier = drop and winner != NO_MOVE and seen.first[term] < seen.first[winner]
-        if (score < lowest or (score == lowest and earlier)) and (drop or candidate.rank > model.rank):
+        if (score < lowest or (score == lowest and earlier)) and (
+            drop or candidate.rank > model.rank
+        ):
             winner, best, lowest = term, candidate, score
         if drop and candidate.deviance < SEPARATED and not exhaustive:
             break

@@ -12,15 +12,22 @@ from logitchoice.fitting.products import add_rows, dot, project
 
 
 @inner_kernel
+def _whole_vectors(row: Array, lo: int, hi: int) -> tuple[int, int]:
+    """A range of a row, widened so that a loop over it has no scalar remainder."""
+    return lo & -VECTOR, min(padded(hi, VECTOR), len(row))
+
+
+@inner_kernel
 def cholesky(matrix: Array, k: int, aliased: Array, smallest: float) -> bool:
     """Factor the upper triangle in place. Fails if a pivot shrinks below that share of itself."""
     for a in range(k):
-        row, lo, original = matrix[a], a & -VECTOR, matrix[a, a]  # from lo, in whole vectors
-        add_rows(row, matrix, matrix[:, a], -1.0, 0, a, lo, len(row))
+        row, original = matrix[a], matrix[a, a]
+        lo, hi = _whole_vectors(row, a, k)
+        add_rows(row, matrix, matrix[:, a], -1.0, 0, a, lo, hi)
         if not aliased[a] and row[a] <= smallest * original:
             return False
         scale = 0.0 if aliased[a] else 1 / np.sqrt(row[a])
-        for b in range(uintp(lo), uintp(len(row))):
+        for b in range(uintp(lo), uintp(hi)):
             row[b] *= scale
     return True
 
@@ -83,7 +90,7 @@ def invert(root: Array, k: int, out: Array) -> None:
     """out = (UᵀU)⁻¹, built from the last row upwards. It must hold zeros to begin with."""
     for a in range(k - 1, -1, -1):
         row, scale = out[a], _reciprocal(root[a, a])
-        add_rows(row, out, root[a], -scale, a + 1, k, a & -VECTOR, min(padded(k, VECTOR), len(row)))
+        add_rows(row, out, root[a], -scale, a + 1, k, *_whole_vectors(row, a, k))
         diagonal = scale
         for b in range(uintp(a + 1), uintp(k)):
             out[b, a] = row[b]

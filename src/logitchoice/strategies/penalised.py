@@ -39,9 +39,7 @@ class Lasso:
         factors, notes = self._factors(problem, keep)
         folds = validation(problem, self.cv, self.random_state)
         key = folds, factors.tobytes()  # lassos that differ only in their scoring share paths
-        paths = problem.remember(
-            key, lambda: lasso_paths(problem.data.z, *end_to_end(folds.trainings), factors)
-        )
+        paths = problem.remember(key, lambda: lasso_paths(folds.z, *folds.trainings, factors))
         curve = problem.remember((key, self.scoring), lambda: folds.curve(paths, self.scoring))
         place = curve.best(self.rule)
         coef = curve.coefs[place]
@@ -78,7 +76,9 @@ def _first_estimates(problem: Problem) -> tuple[Array, tuple[str, ...]]:
     if problem.p < problem.n and problem.full_fit.finite:
         return problem.full_fit.coef, ()
     grid = np.append(_RIDGE_GRID[1 / problem.n < _RIDGE_GRID], 1 / problem.n)
-    return ridge_paths(problem.data.z, [np.arange(problem.n)], grid).coefs[0, -1], ("ridge_weights",)
+    return ridge_paths(problem.data.z, *end_to_end([np.arange(problem.n)]), grid).coefs[0, -1], (
+        "ridge_weights",
+    )
 
 
 def _polish(problem: Problem, which: Array, coef: Array, penalties: Array) -> Model:
@@ -97,7 +97,7 @@ class Ridge:
 
     def choose(self, problem: Problem) -> Choice:
         folds = validation(problem, self.cv, self.random_state)
-        curve = folds.curve(ridge_paths(problem.data.z, folds.trainings, _RIDGE_GRID), self.scoring)
+        curve = folds.curve(ridge_paths(folds.z, *folds.trainings, _RIDGE_GRID), self.scoring)
         place, which = curve.best("min"), np.flatnonzero(problem.spread < np.inf)
         model = problem.model(which, curve.coefs[place, which])
         return Choice(problem.terms_of(which), model, curve.notes, Tuning(curve, place))

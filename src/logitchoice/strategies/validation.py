@@ -97,7 +97,7 @@ class Validation:
                 f"{problem.n} rows are events."
             )
         self.z, self.rows_per_fold = problem.data.z, problem.n / len(folds)
-        self.trainings = [np.arange(problem.n), *(train for train, _ in usable)]
+        self.trainings = end_to_end([np.arange(problem.n), *(train for train, _ in usable)])
         self.rows, self.edges = end_to_end([test for _, test in usable])
         self.path_of, self.parts = np.arange(1, len(usable) + 1), len(folds)
         if self.rows_per_fold < 3:  # as in glmnet, each row is then scored alone
