@@ -224,7 +224,7 @@ def test_bad_input_inside_a_chapter_is_one_line(book):
     ("arguments", "message"),
     [
         (["run", "stduy"], "Did you mean 'study'?"),
-        (["run", "study", "--set", "rows=9"], "Choose from: label, replicates"),
+        (["run", "study", "--set", "rows=9"], "one of label, replicates"),
         (["build", "--set", "replicates=0"], "from 2 to"),
         (["build", "--pdf"], "needs Chromium or Google Chrome"),
         (["build", "--out", "toy/_toc.yml/out"], "Cannot write"),

@@ -11,15 +11,16 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from bs4 import BeautifulSoup
+from chapters import defined_in
 from click.testing import CliRunner
 from tables import table
 
 import logitchoice as lc
 from logitchoice.cli import main
+from logitchoice.data.preparing import prepare
 from logitchoice.data.sources import sha256
 from logitchoice.encoding import to_problem
-from logitchoice.own import analysis
-from logitchoice.own.inference import odds_ratios
+from logitchoice.own import analysis, repeating
 
 INPUTS = Path(__file__).parent / "inputs"
 
@@ -156,7 +157,7 @@ def test_intervals_with_groups_are_the_cluster_robust_sandwich():
     bread, residuals = fit.cov_params().to_numpy(), y - fit.predict()
     scores = pd.DataFrame(x * residuals[:, None]).groupby(groups).sum().to_numpy()
     errors = np.sqrt((bread @ scores.T @ scores @ bread).diagonal() * 60 / 59 * 479 / 477)
-    ours = odds_ratios(to_problem(X, y, groups), frozenset({0, 1}))
+    ours = defined_in("your-data", "odds_ratios")(to_problem(X, y, groups), frozenset({0, 1}))
     np.testing.assert_allclose(ours["97.5%"], np.exp(fit.params + 1.959964 * errors)[1:], rtol=1e-5)
 
 
@@ -212,6 +213,15 @@ def test_exact_bic_is_repeated_at_15_terms_where_that_is_cheap(tmp_path):
     X.assign(y=y).to_csv(file := tmp_path / "fifteen.csv", index=False)
     answer = as_json("compare", file, "--strategy", "bic", "--strategy", "mdl", "--splits", 3)
     assert list(answer["gini"]) == ["bic"] and "too long" in answer["not_run"]["mdl"]
+
+
+def test_a_costly_exact_search_is_repeated_only_if_it_is_named(monkeypatch):
+    X, y = table(1, n=300, p=8)
+    monkeypatch.setattr(repeating, "_MOST_FOR_A_SEARCH", 1e-9)
+    named = analysis.Analysis(prepare(X.assign(y=y), "y"), model="bic")
+    strategies = lc.resolve(["aic", "bic", "step_ml"])
+    done = repeating.repeat(named, [repeating.splits_of(named)], strategies, 2, most=2)
+    assert done.results.strategies == ["bic", "step_ml"] and "too long" in done.left_out["aic"]
 
 
 def test_a_forced_term_is_marked_and_any_name_can_be_printed(tmp_path):

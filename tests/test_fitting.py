@@ -13,8 +13,9 @@ import logitchoice as lc
 from logitchoice.criteria import next_order_bias
 from logitchoice.encoding import to_problem
 from logitchoice.fitting.auc import auc
+from logitchoice.fitting.likelihood import fit
 from logitchoice.fitting.link import to_probability
-from logitchoice.fitting.tails import log_p_values
+from logitchoice.fitting.tails import log_p_value
 from logitchoice.labels import NOTES
 from logitchoice.strategies.searches import BestSubset, Stepwise
 
@@ -86,9 +87,9 @@ def test_auc_matches_scikit_learn(size, distinct):
 def test_log_p_values_match_scipy_and_do_not_underflow():
     statistic, df = (a.ravel() for a in np.meshgrid([0.01, 3.84, 50, 999, 1200], [1, 2, 5, 40]))
     np.testing.assert_allclose(
-        log_p_values(statistic, df), stats.chi2.logsf(statistic, df), 1e-9, 1e-12
+        np.vectorize(log_p_value)(statistic, df), stats.chi2.logsf(statistic, df), 1e-9, 1e-12
     )
-    far = log_p_values(np.array([1e5]), np.array([1]))[0]
+    far = np.vectorize(log_p_value)(np.array([1e5]), np.array([1]))[0]
     assert far == pytest.approx(np.log(2) + special.log_ndtr(-np.sqrt(1e5)), rel=1e-12)
 
 
@@ -176,6 +177,20 @@ def test_an_exact_search_that_cannot_finish_is_refused():
         lc.BestSubset("mdl").fit(X.iloc[:, :17], y)
     with pytest.raises(lc.InputError, match="would take too long"):
         lc.BestSubset("aic", effort=0.001).fit(X.iloc[:, :30], y)
+
+
+@pytest.mark.parametrize("trouble", ["none", "heavy", "binary"])
+@pytest.mark.parametrize(("n", "p"), [(30, 18), (70, 45), (150, 90)])
+def test_a_separated_refit_is_abandoned_early_but_only_if_it_would_lose(trouble, n, p):
+    none, which, saved = np.empty(0), np.arange(p + 1), []
+    for seed in range(40):
+        data = to_problem(*table(seed, trouble, n, p)).data
+        whole = fit(data, which, none, none, np.inf)
+        if whole.deviance < 1e-6:
+            assert fit(data, which, none, none, whole.deviance).deviance == whole.deviance
+            hopeless = fit(data, which, none, none, whole.deviance / 3)
+            saved.append(1 - hopeless.iterations / whole.iterations)
+    assert len(saved) > 10 and np.median(saved) > 0.5
 
 
 def test_forward_search_adds_the_best_term_each_time():

@@ -102,7 +102,7 @@ def test_accepted(name, value, default, expected):
         ("sample_sizes", [[100]], [100], "plain values"),
         ("effect", float("nan"), 0.5, "from -20"),
         ("strategies", ["laso"], ["aic"], "Did you mean 'lasso'"),
-        ("datasets", ["iris"], ["wdbc"], "Choose from: credit"),
+        ("datasets", ["iris"], ["wdbc"], "one of credit"),
         ("alpha", "small", 0.05, "a number"),
         ("exhaustive", "maybe", True, "true or false"),
     ],
@@ -138,6 +138,6 @@ def test_the_book_obeys_its_own_rules(chapter):
 def assigned_names(node):
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
         yield node.id
-    if not isinstance(node, ast.FunctionDef | ast.comprehension):
+    if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.comprehension):
         for child in ast.iter_child_nodes(node):
             yield from assigned_names(child)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from chapters import defined_in
 from scipy import special, stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import brier_score_loss, roc_auc_score
@@ -11,7 +12,6 @@ from tables import table
 
 import logitchoice as lc
 from logitchoice.encoding import to_problem
-from logitchoice.own.planted import Planted
 from logitchoice.papers.atlas import Setting
 
 pytestmark = pytest.mark.usefixtures("own_cache")
@@ -58,7 +58,7 @@ def test_planted_effects_are_per_standard_deviation_or_per_level():
     X, _ = table(0, n=50_000, p=2)
     X = X.assign(v0=7 * X["v0"], v1=np.where(X["v1"] > 1, 5.0, 3.0))
     problem = to_problem(X, np.arange(len(X)) % 2)
-    design = Planted(problem.x, problem.terms, 0.2, 0.8)
+    design = defined_in("your-data", "Planted")(problem.x, problem.terms, 0.2, 0.8)
     samples = {min(s.truth): s.problem for s in (lc.draw(design, 1, r) for r in range(8))}
     for term, unit in enumerate([X["v0"].std(), 2]):
         assert samples[term].y.mean() == pytest.approx(0.2, abs=0.01)

@@ -9,7 +9,7 @@ import numpy as np
 from logitchoice.fitting.layout import Array
 from logitchoice.fitting.likelihood import Fit
 from logitchoice.fitting.subsets import Subsets
-from logitchoice.fitting.tails import log_p_values
+from logitchoice.fitting.tails import log_p_value
 from logitchoice.problem import Problem
 
 
@@ -90,7 +90,7 @@ def lrt(models: Candidates) -> Array:
     empty = base_fit(models.problem, models.keep)
     statistic = empty.deviance - models.table.deviance
     degrees_of_freedom = models.table.rank - empty.rank
-    return log_p_values(statistic, degrees_of_freedom)
+    return np.array(list(map(log_p_value, statistic.tolist(), degrees_of_freedom.tolist())))
 
 
 def mdl(models: Candidates, floor: float = 0.0) -> Array:

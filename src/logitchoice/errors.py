@@ -27,8 +27,8 @@ def did_you_mean(name: object, known: Collection[str]) -> str:
 
 def one_of(name: str, value: object, allowed: Collection[str]) -> None:
     if not isinstance(value, str) or value not in allowed:
-        hint = did_you_mean(value, allowed)
-        raise InputError(f"{name} must be one of {', '.join(allowed)}, not {value!r}.{hint}")
+        choices, hint = ", ".join(allowed) or "(none)", did_you_mean(value, allowed)
+        raise InputError(f"{name} must be one of {choices}, not {value!r}.{hint}")
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> None:

@@ -19,6 +19,7 @@ _LABELS = {
     "true_terms": "true terms",
     "rho": "ρ",
 }
+NO_TERM, EVERY_TERM = "keep no term", "keep every term"  # the rules that use no data
 _SPARE_COLOURS = ("#E6007E", "#7B2FF7", "#000000", "#5C940D", "#E8590C", "#0B7285")
 
 NOTES = {

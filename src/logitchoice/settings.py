@@ -38,15 +38,8 @@ def offline() -> bool:
     return os.environ.get("LOGITCHOICE_OFFLINE", "") not in ("", "0")
 
 
-def fresh_since() -> float:
-    """Cached results older than this Unix time are ignored."""
-    return float(os.environ.get("LOGITCHOICE_FRESH_SINCE") or 0)
-
-
 @cache
 def source_digest(*patterns: str) -> str:
     """A fingerprint of the package's files that match the glob patterns."""
-    digest = hashlib.sha256()
-    for path in sorted({path for pattern in patterns for path in PACKAGE.glob(pattern)}):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    paths = sorted({path for pattern in patterns for path in PACKAGE.glob(pattern)})
+    return hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()[:16]

@@ -5,8 +5,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from logitchoice import settings
-
 
 def digest(*parts: object) -> str:
     """A name for whatever these parts determine."""
@@ -36,4 +34,5 @@ def write(path: Path, content: bytes) -> None:
 
 def is_fresh(path: Path) -> bool:
     """Whether the file is there, and was not written before a --fresh run began."""
-    return os.path.isfile(path) and os.path.getmtime(path) >= settings.fresh_since()
+    since = float(os.environ.get("LOGITCHOICE_FRESH_SINCE") or 0)
+    return os.path.isfile(path) and os.path.getmtime(path) >= since

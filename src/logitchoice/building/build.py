@@ -17,10 +17,10 @@ import joblib
 from logitchoice import settings
 from logitchoice.building import downloads, execute, output, pdf, provenance, results, site
 from logitchoice.building.chapters import Chapter, read_chapters, read_page
-from logitchoice.building.parameters import require_known, values_for
+from logitchoice.building.parameters import values_for
 from logitchoice.building.progress import tell
 from logitchoice.data import datasets
-from logitchoice.errors import require
+from logitchoice.errors import one_of, require
 
 THREAD_LIMITS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
 METHODS_CHAPTERS = ("methods", "algorithm-1")  # a rerun that links to them brings them along
@@ -42,7 +42,7 @@ def build(out: Path, values: Mapping[str, Any], options: Options, only: str | No
     """
     started, book = time.time(), read_chapters()
     if only:
-        require_known("chapter", only, book)
+        one_of("The chapter", only, book)
     asked = [book[name] for name in (_with_needs(book, only) if only else book)]
     parameters = values_for(asked, values, options.quick)
     for name in METHODS_CHAPTERS:

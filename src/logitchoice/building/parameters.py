@@ -12,7 +12,7 @@ from click import Choice, FloatRange, IntRange
 
 from logitchoice.building.chapters import Chapter
 from logitchoice.data.datasets import DATASETS
-from logitchoice.errors import InputError, did_you_mean, require
+from logitchoice.errors import InputError, one_of, require
 from logitchoice.strategies.catalogue import CATALOGUE
 from logitchoice.strategies.resolving import resolve
 from logitchoice.studies.designs import MISSPECIFICATIONS
@@ -79,7 +79,7 @@ def values_for(
 ) -> dict[str, dict[str, Any]]:
     """Each chapter's parameters: its defaults, its quick values if asked for, then the user's."""
     for name in values:
-        require_known("parameter", name, {one for chapter in chapters for one in chapter.defaults})
+        one_of("A parameter", name, sorted({one for own in chapters for one in own.defaults}))
     by_chapter = {}
     for chapter in chapters:
         wanted = {**(chapter.quick if quick else {}), **values}
@@ -88,12 +88,6 @@ def values_for(
             for name, default in chapter.defaults.items()
         }
     return by_chapter
-
-
-def require_known(kind: str, name: str, known: Collection[str]) -> None:
-    choices = ", ".join(sorted(known)) or "(none)"
-    hint = did_you_mean(name, known)
-    require(name in known, f"There is no {kind} {name!r}.{hint} Choose from: {choices}.")
 
 
 def check(name: str, value: Any, default: Any) -> Any:
@@ -121,7 +115,7 @@ def _convert(rule: Any, name: str, value: Any) -> Any:
     require(not isinstance(value, list | dict), f"{name} takes plain values, not {value}.")
     text = str(value)
     if isinstance(rule, Choice):
-        require_known(f"value of {name} called", text, rule.choices)
+        one_of(f"A value of {name}", text, rule.choices)
     kind = rule.name.removesuffix(" range")
     with suppress(click.BadParameter, ValueError):
         if kind == "integer" and float(text).is_integer():  # as in 1e4

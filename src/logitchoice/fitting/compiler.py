@@ -12,6 +12,9 @@ from numba.core import caching, codegen, compiler, serialize
 
 from logitchoice import settings, storage
 
+# Our loops are short. Unrolled, they would spend their time in remainders, and compile slowly.
+_SHORT_LOOPS = {"force-vector-interleave": (1, 0), "enable-epilogue-vectorization": (0, 1)}
+
 
 class _Unoptimised(codegen.JITCodeLibrary):
     """Code that is only ever linked into an entry, and is optimised there, once."""
@@ -27,11 +30,11 @@ class _Unoptimised(codegen.JITCodeLibrary):
 
 class _Optimised(codegen.JITCodeLibrary):
     def _optimize_final_module(self) -> None:
-        # Our loops are short. Unrolled further, they would spend their time in scalar remainders.
-        binding.set_option("", "-force-vector-interleave=1")
-        binding.set_option("", "-enable-epilogue-vectorization=false")
+        for option, (ours, _) in _SHORT_LOOPS.items():
+            binding.set_option("", f"-{option}={ours}")
         super()._optimize_final_module()
-        binding.set_option("", "-force-vector-interleave=0")
+        for option, (_, usual) in _SHORT_LOOPS.items():
+            binding.set_option("", f"-{option}={usual}")
 
 
 class _Pipeline(compiler.Compiler):

@@ -97,10 +97,10 @@ def _newton(
             else:
                 combine(z, which, k, coef, margin, lo, hi)
                 deviance += glm_terms(z, margin, residual, weight, lo, hi, like_r)
-                if steady and hi == length and deviance < SEPARATED:
-                    if _least_end(deviance, residual, data.n, limit - iteration) > to_beat:
-                        deviance = decrement = np.inf
-                        break
+                may_stop = steady and hi == length and deviance < SEPARATED
+                if may_stop and _least_end(deviance, residual, data.n, limit - iteration) > to_beat:
+                    deviance = decrement = np.inf
+                    break
             project(z, which, k, residual, score, lo, hi)
             gram(z, which, k, weight, root, lo, hi)
         objective = deviance

@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from logitchoice.fitting.compiler import entry, inner_kernel
-from logitchoice.fitting.layout import Array
+from logitchoice.fitting.compiler import entry
 
 
-@inner_kernel
+@entry
 def log_p_value(statistic: float, df: int) -> float:
     """The log of the chi-squared upper tail, also where the tail itself would underflow."""
     if df <= 0 or statistic <= 0:
@@ -25,11 +24,3 @@ def log_p_value(statistic: float, df: int) -> float:
         total = np.logaddexp(total, shape * math.log(half) - half - math.lgamma(shape + 1))
         shape += 1
     return total
-
-
-@entry
-def log_p_values(statistics: Array, dfs: Array) -> Array:
-    out = np.empty(len(statistics))
-    for i in range(len(out)):
-        out[i] = log_p_value(statistics[i], dfs[i])
-    return out

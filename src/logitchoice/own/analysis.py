@@ -9,7 +9,7 @@ from logitchoice.data.preparing import Prepared
 from logitchoice.encoding import to_problem
 from logitchoice.errors import InputError, one_of
 from logitchoice.labels import NOTES
-from logitchoice.own.inference import separation_note
+from logitchoice.own.separation import separation_note
 from logitchoice.problem import Choice
 from logitchoice.strategies.catalogue import CATALOGUE, KARHUNEN
 from logitchoice.strategies.searches import BestSubset, Size
@@ -30,8 +30,11 @@ def by_reason(left_out: dict[str, str]) -> dict[str, list[str]]:
 class Analysis:
     """Every limit here follows from sizes and counts of work, never a clock, so results repeat."""
 
-    def __init__(self, data: Prepared, names: Iterable[str] | None = None, seed: int = 1) -> None:
+    def __init__(
+        self, data: Prepared, names: Iterable[str] | None = None, seed: int = 1, model: str = ""
+    ) -> None:
         self.data, self.seed, self.asked = data, seed, list(dict.fromkeys(names or ()))
+        self.named = {*self.asked, model}
         for name in self.asked:
             one_of("A strategy for a table", name, CATALOGUE)
         self.problem = problem = to_problem(data.X, data.y, data.groups)

@@ -12,13 +12,15 @@ from logitchoice.own.analysis import Analysis
 from logitchoice.papers.verdicts import SIMILAR
 from logitchoice.problem import Problem
 from logitchoice.strategies.catalogue import CATALOGUE, METHODS
-from logitchoice.strategies.searches import BestSubset, Stepwise
+from logitchoice.strategies.searches import BestSubset, Stepwise, search_seconds
 from logitchoice.studies.chunks import draw
 from logitchoice.studies.designs import Splits
 from logitchoice.studies.results import Results
 from logitchoice.studies.runner import simulate
 
 _BUDGET_SECONDS, _FEWEST = 40, 10
+_MOST_FOR_A_SEARCH = 0.7  # seconds, unless the reader named it
+_TOO_LONG = "Repeating the fit would take too long."
 
 
 class Repeated(NamedTuple):
@@ -47,7 +49,7 @@ def repeat(
     trial = analysis.problem
     with suppress(DegenerateSample):
         trial = draw(designs[0], analysis.seed).problem
-    costs = {name: _seconds(analysis, strategy, trial) for name, strategy in named.items()}
+    costs = {name: _seconds(analysis, name, strategy, trial) for name, strategy in named.items()}
     left_out = {name: cost for name, cost in costs.items() if isinstance(cost, str)}
     each = len(designs) * (1e-3 + sum(cost for cost in costs.values() if isinstance(cost, float)))
     count = replicates or min(max(round(_BUDGET_SECONDS / each / 10) * 10, _FEWEST), most)
@@ -62,17 +64,24 @@ def repeat(
     return Repeated(runs, Results.from_runs(runs), count, left_out)
 
 
-def _seconds(analysis: Analysis, strategy: Any, trial: Problem) -> float | str:
+def _seconds(analysis: Analysis, name: str, strategy: Any, trial: Problem) -> float | str:
     """What one fit costs, or why it is not repeated. An exact search counts its own work."""
-    allowed = max(0.1 if isinstance(strategy, BestSubset) else 2.0, 3 * analysis.lasso_seconds)
-    seconds, counted = strategy.seconds(analysis.size), getattr(strategy, "has_bound", False)
-    if counted or seconds < allowed:
+    exact, counted = isinstance(strategy, BestSubset), getattr(strategy, "has_bound", False)
+    allowed = max(0.1 if exact else 2.0, 3 * analysis.lasso_seconds)
+    if exact and name not in analysis.named:  # five of them would outweigh all the rest
+        allowed = min(allowed, _MOST_FOR_A_SEARCH)
+    if counted:
         try:
-            choice = strategy.choose(trial if counted else analysis.problem)
-        except InputError as error:
-            return str(error)
-        seconds = choice.detail if counted else seconds
-    return float(seconds) if seconds < allowed else "Repeating the fit would take too long."
+            return replace(strategy, effort=allowed / search_seconds(trial.n)).choose(trial).detail
+        except InputError:
+            return _TOO_LONG
+    if (seconds := strategy.seconds(analysis.size)) >= allowed:
+        return _TOO_LONG
+    try:
+        strategy.choose(analysis.problem)
+    except InputError as error:
+        return str(error)
+    return float(seconds)
 
 
 def splits_of(analysis: Analysis) -> Splits:

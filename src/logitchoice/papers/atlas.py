@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from logitchoice.errors import require, whole_number
+from logitchoice.labels import EVERY_TERM, NO_TERM
 from logitchoice.problem import Choice, Problem
 from logitchoice.studies.samples import Sample, check_size, expit, solve_intercept
 
@@ -96,17 +97,17 @@ def losses(atlas: pd.DataFrame, aim: str) -> pd.DataFrame:
     """Each strategy's loss at each setting, with the trivial rules beside them. Lower is better."""
     wide = atlas.pivot(index=SETTINGS, columns="strategy")
     if aim == "ranking":
-        return _after({"keep no term": 0.0}, -wide["gini"].dropna(axis=1, how="all"))
+        return _after({NO_TERM: 0.0}, -wide["gini"].dropna(axis=1, how="all"))
     if aim == "probabilities":  # as a share of the Brier score of the overall event rate
         rate = wide.index.get_level_values("event_rate")
         relative = wide["brier"].dropna(axis=1, how="all").div(rate * (1 - rate), axis=0)
-        return _after({"keep no term": 1.0}, relative)
+        return _after({NO_TERM: 1.0}, relative)
     some_noise = 1.0 * (
         wide.index.get_level_values("real_terms") < wide.index.get_level_values("terms")
     )
     loss = wide["noise"].fillna(0) + PHI[aim] * (1 - wide["found"])
     choosers = loss.loc[:, (wide["found"] < 1).any()]
-    return _after({"keep no term": PHI[aim], "keep every term": some_noise}, choosers)
+    return _after({NO_TERM: PHI[aim], EVERY_TERM: some_noise}, choosers)
 
 
 def _after(trivial: dict[str, Any], strategies: pd.DataFrame) -> pd.DataFrame:

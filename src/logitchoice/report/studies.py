@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from logitchoice.labels import colours
+from logitchoice.labels import EVERY_TERM, NO_TERM, colours
 from logitchoice.report import page, words
 from logitchoice.studies import plots
 from logitchoice.studies.frontier import Frontier
@@ -33,7 +33,7 @@ def advice(frontier: Frontier, phi_max: float) -> pd.DataFrame:
     """The lowest loss from φ = 0 upwards, with the two rules that use no data in the race."""
     low, high = np.minimum(frontier.useful_range(), phi_max)
     winners = frontier.segments(phi_max).set_index("strategy").clip(low, high)
-    ranges = [("keep no term", 0.0, low), *winners.itertuples(), ("keep every term", high, phi_max)]
+    ranges = [(NO_TERM, 0.0, low), *winners.itertuples(), (EVERY_TERM, high, phi_max)]
     return pd.DataFrame(ranges, columns=["strategy", "start", "end"]).query("end > start + 1e-9")
 
 

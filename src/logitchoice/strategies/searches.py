@@ -22,10 +22,13 @@ Keep = Sequence[str | int] | None
 TIE = 1e-9
 _FEW_TERMS = 5  # up to here, one table of every subset serves all the criteria
 _SECONDS_EACH = 8e-11  # for a multiplication
-_BUDGET = 6e10  # multiplications: a few seconds
-_BUDGET_BY_ROW = 6e5  # a table of over 100,000 rows gets longer, in proportion
 _CRITERIA = (*PENALISED, *OTHER_CRITERIA)
 _EVERY_SUBSET = Criterion(NONE, 0.0, 0, np.inf)
+
+
+def search_seconds(rows: int) -> float:
+    """The work after which an exact search is refused. Over 100,000 rows get more in proportion."""
+    return 4.8 * max(rows / 100_000, 1)
 
 
 @lru_cache(maxsize=256)
@@ -123,7 +126,7 @@ class BestSubset:
             kind = "A criterion that must score every subset" if every else "An exact search"
             raise InputError(f"{kind} takes at most {most} terms, not {len(free)}. {advice}")
         one_step = iteration_cost.py_func(problem.n, problem.p + 1)
-        budget = self.effort * max(_BUDGET, _BUDGET_BY_ROW * problem.n)
+        budget = self.effort * search_seconds(problem.n) / _SECONDS_EACH
         if not every or 2 ** len(free) * one_step < budget:
             budget = np.inf if every else budget
             table, rows, work = search(problem.data, place, len(free), criterion, budget)

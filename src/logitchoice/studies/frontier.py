@@ -1,15 +1,17 @@
 """The lowest loss, 1 − spec + φ (1 − sensitivity), as a function of φ."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import combinations, groupby, pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from logitchoice.errors import require
+from logitchoice.labels import EVERY_TERM, NO_TERM
 from logitchoice.studies.results import CLOSE, Estimate, Results
 
 _ABOUT_THE_EFFECT = ("effect", "true_terms", "misspecification", "design")
@@ -47,7 +49,7 @@ class Frontier:
     def trivial(self, phi: Any) -> dict[str, Any]:
         """The losses of the two rules that use no data."""
         misses = 1 if self.sensitivity == "sens1" else 0  # the full model is not exactly the truth
-        return {"Keep no term": phi, "Keep every term": 1 + phi * misses}
+        return {NO_TERM: phi, EVERY_TERM: 1 + phi * misses}
 
     def split(self) -> list["Frontier"]:
         """A frontier for each design with an effect, paired with the like design that has none."""
@@ -114,43 +116,28 @@ class Frontier:
 
     def segments(self, phi_max: float) -> pd.DataFrame:
         """The lower envelope: each winner, from ``start`` to ``end``, with exact break points."""
-        crossings = {
-            (a1 - a0) / (b0 - b1)
-            for a0, b0 in self.lines.values()
-            for a1, b1 in self.lines.values()
-            if b0 > b1
-        }
-        edges = [0.0, *sorted(phi for phi in crossings if 0 < phi < phi_max), float(phi_max)]
-        rows: list[list] = []
-        for start, end in pairwise(edges) if self.lines else ():
-            winner = self.ranking((start + end) / 2)[0]
-            if rows and (rows[-1][0] == winner or end - start < 1e-12):
-                rows[-1][2] = end
-            else:
-                rows.append([winner, start, end])
-        return pd.DataFrame(rows, columns=["strategy", "start", "end"])
+        pairs = combinations(self.lines.values(), 2)
+        crossings = [(a1 - a0) / (b0 - b1) for (a0, b0), (a1, b1) in pairs if b0 != b1]
+        runs = _runs(crossings, phi_max, lambda phi: self.ranking(phi)[0]) if self.lines else []
+        return pd.DataFrame(runs, columns=["strategy", "start", "end"])
 
     def close_calls(self, phi_max: float) -> list[tuple[float, float]]:
         """The ranges of φ in which the runner-up is within Monte Carlo error of the winner."""
-        ranges = []
-        for winner, start, end in self.segments(phi_max).itertuples(index=False):
-            for other in set(self.lines) - {winner}:
-                a, b = self._shortfall(other, winner)
-                # (a + φ b)² ≤ CLOSE² (error of a² + φ² error of b²) is a quadratic in φ.
-                quadratic = np.nan_to_num(
-                    [
-                        b.value**2 - (CLOSE * b.error) ** 2,
-                        2 * a.value * b.value,
-                        a.value**2 - (CLOSE * a.error) ** 2,
-                    ]
-                )
-                roots = [r.real for r in np.roots(quadratic) if not r.imag and start < r.real < end]
-                for low, high in pairwise([start, *sorted(roots), end]):
-                    if np.polyval(quadratic, (low + high) / 2) <= 0:
-                        ranges.append((low, high))
-        merged: list[tuple[float, float]] = []
-        for low, high in sorted(ranges):
-            if merged and low <= merged[-1][1]:
-                low, high = merged[-1][0], max(high, merged.pop()[1])
-            merged.append((low, high))
-        return merged
+        edges = list(self.segments(phi_max)["end"])
+        for pair in combinations(self.lines, 2):
+            (a, a_error), (b, b_error) = self._shortfall(*pair)
+            # The gap a + φ b is CLOSE errors wide at the roots of this quadratic in φ.
+            quadratic = b**2 - (CLOSE * b_error) ** 2, 2 * a * b, a**2 - (CLOSE * a_error) ** 2
+            edges += list(np.roots(np.nan_to_num(quadratic)).real)
+        runs = _runs(edges, phi_max, lambda phi: len(self.optimal(phi)) > 1) if self.lines else []
+        return [(start, end) for close, start, end in runs if close]
+
+
+def _runs(edges: list[float], phi_max: float, answer: Callable[[float], Any]) -> list[tuple]:
+    """Each answer with the range of φ on which it holds, given that it changes only at edges."""
+    inside = sorted({round(float(phi), 12) for phi in edges if 0 < phi < phi_max})
+    pieces, runs = pairwise([0.0, *inside, float(phi_max)]), []
+    for found, group in groupby(pieces, lambda ends: answer(sum(ends) / 2)):
+        starts, ends = zip(*group, strict=True)
+        runs.append((found, starts[0], ends[-1]))
+    return runs

@@ -140,7 +140,7 @@ def plot_frontiers(frontiers: list[Any], phi_max: float) -> Figure:
         for name in frontier.lines:
             axes.plot(ends, frontier.loss(name, ends), c=shades[name], lw=0.8, label=label(name))
         for (name, losses), dashes in zip(frontier.trivial(ends).items(), ("--", ":"), strict=True):
-            axes.plot(ends, losses, dashes, c="black", lw=1.3, label=name)
+            axes.plot(ends, losses, dashes, c="black", lw=1.3, label=name.capitalize())
         low, high = np.minimum(frontier.useful_range(), phi_max)
         for span in (0, low), (high, phi_max):
             axes.axvspan(*span, color="#00000014", lw=0)

@@ -45,10 +45,9 @@ def simulate(
         measure. ``notes`` names fall-backs. A replicate with too few events fails for every
         strategy, and ``error`` says why; any other error stops the run.
     """
-    chunks = _chunks(design, strategies, replicates, seed, MOST_ROWS, **options)
-    rows = [_rows(*done) for done in chunks]
-    runs = pd.concat(rows, ignore_index=True)
-    labels = dict.fromkeys(name for part in rows for name in part.loc[:, :"seed"].columns[:-1])
+    chunks = list(_chunks(design, strategies, replicates, seed, MOST_ROWS, **options))
+    runs = pd.concat([_rows(*done) for done in chunks], ignore_index=True)
+    labels = dict.fromkeys(name for experiment, _, _ in chunks for name in experiment.design.label)
     first, last = [*labels, "seed", "replicate", "strategy"], ["notes", "error"]
     return runs[[*first, *runs.columns.difference(first + last, sort=False), *last]]
 

@@ -24,18 +24,11 @@ class Sample:
 class Sampler(Protocol):
     """A design: anything with these four members can be simulated."""
 
-    @property
-    def label(self) -> dict[str, Any]:
-        """Its settings, as columns of the results. They pick its random numbers too, unless it
-        lists in ``stream`` those that do."""
-
-    @property
-    def measures(self) -> tuple[str, ...]:
-        """Keys of ``measures.MEASURES``."""
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """Rows and design columns, from which the runner sizes its chunks."""
+    # Its settings, as columns of the results. They pick its random numbers too, unless it lists in
+    # ``stream`` those that do.
+    label: dict[str, Any]
+    measures: tuple[str, ...]  # keys of ``measures.MEASURES``
+    shape: tuple[int, int]  # rows and design columns, from which the runner sizes its chunks
 
     def draw(self, rng: np.random.Generator) -> Sample: ...
 

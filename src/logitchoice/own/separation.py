@@ -1,0 +1,30 @@
+"""Which terms keep a model from having finite coefficients."""
+
+import numpy as np
+
+from logitchoice.fitting.layout import Array
+from logitchoice.problem import Problem
+
+_NAMED = 10
+
+
+def separation_note(problem: Problem, which: Array | None = None) -> list[str]:
+    """A sentence that names the terms which separate the classes, if any do."""
+    fit = problem.full_fit if which is None else problem.ml_fit(which)
+    if fit.finite:
+        return []
+    if fit.rank == problem.n:
+        return ["Separation: with as many columns as rows, any outcome can be predicted perfectly."]
+    names, involved = problem.terms.names, sorted(problem.terms_of(fit.which))
+    culprits = [term for term in involved if not problem.ml_fit(problem.columns([term])).finite]
+    how = ""
+    if not culprits:  # no term does it alone: name those along which the fit runs off
+        moving = np.abs(fit.step) > 0.01 * np.abs(fit.step[1:]).max()
+        moving[0] = True
+        culprits, how = sorted(problem.terms_of(fit.which[moving])), " together"
+    listed = ", ".join(names[term] for term in culprits[:_NAMED])
+    more = f" and {len(culprits) - _NAMED} more" if len(culprits) > _NAMED else ""
+    return [
+        f"Separation: some or all outcomes are predicted perfectly by {listed}{more}{how}. "
+        "Maximum likelihood then has no finite estimate, standard error or p-value."
+    ]

@@ -1,0 +1,13 @@
+"""Code that one chapter alone needs lives in that chapter."""
+
+from logitchoice.building.chapters import read_chapter, read_page
+
+
+def defined_in(chapter, name):
+    """A function or class, from running just the cell that defines it."""
+    cells = read_chapter(chapter, read_page(chapter)).notebook.cells
+    (source,) = (
+        c.source for c in cells if f"def {name}(" in c.source or f"class {name}:" in c.source
+    )
+    exec(source, namespace := {"__name__": __name__})
+    return namespace[name]
