@@ -13,6 +13,7 @@ import statsmodels.formula.api as smf
 from bs4 import BeautifulSoup
 from chapters import defined_in
 from click.testing import CliRunner
+from scipy import stats
 from tables import table
 
 import logitchoice as lc
@@ -158,7 +159,9 @@ def test_intervals_with_groups_are_the_cluster_robust_sandwich():
     scores = pd.DataFrame(x * residuals[:, None]).groupby(groups).sum().to_numpy()
     errors = np.sqrt((bread @ scores.T @ scores @ bread).diagonal() * 60 / 59 * 479 / 477)
     ours = defined_in("your-data", "odds_ratios")(to_problem(X, y, groups), frozenset({0, 1}))
-    np.testing.assert_allclose(ours["97.5%"], np.exp(fit.params + 1.959964 * errors)[1:], rtol=1e-5)
+    np.testing.assert_allclose(
+        ours["97.5%"], np.exp(fit.params + stats.t.ppf(0.975, 59) * errors)[1:], rtol=1e-5
+    )
 
 
 @pytest.mark.parametrize(

@@ -271,3 +271,21 @@ def test_each_kind_of_cv_works_or_says_why_not():
 def test_a_random_state_object_seeds_the_folds():
     fits = [lc.Lasso(random_state=np.random.RandomState(s)).fit(*read("clinic")) for s in (1, 1, 2)]
     assert fits[0].cv_scores_[5] == fits[1].cv_scores_[5] != fits[2].cv_scores_[5]
+
+
+ROWS = np.arange(90)
+
+
+@pytest.mark.parametrize(
+    ("cv", "groups", "message"),
+    [
+        (ROWS % 5, None, "PredefinedSplit"),
+        (2.5, None, "whole number"),
+        ([(ROWS[:60] + 1, ROWS[60:] + 1)] * 3, None, "counted from 0"),
+        ([(ROWS, ROWS[:0])] * 3, None, "no test rows"),
+        (3, [None, *"ab" * 44, "c"], "needs a group"),
+    ],
+)
+def test_folds_that_cannot_be_used_are_named(cv, groups, message):
+    with pytest.raises(lc.InputError, match=message):
+        lc.Lasso(cv=cv).fit(*table(0, n=90), groups=groups)

@@ -193,6 +193,17 @@ def test_a_separated_refit_is_abandoned_early_but_only_if_it_would_lose(trouble,
     assert len(saved) > 10 and np.median(saved) > 0.5
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_kept_level_without_events_leaves_the_lassos_grid_right(seed):
+    X, y = table(seed, n=200, p=6)
+    rare = (y == 0) & (np.cumsum(y == 0) <= 1 + seed)
+    model = lc.Lasso(keep="rare").fit(X.assign(rare=rare), y)
+    residual = np.where(rare, 0, y - y[~rare].mean())
+    scores = stats.zscore(X.to_numpy()).T @ residual / 200
+    assert model.lambdas_[0] == pytest.approx(abs(scores).max() * 6 / 7, rel=1e-4)
+    assert model.notes_ == [NOTES["separated"]]
+
+
 def test_forward_search_adds_the_best_term_each_time():
     X, y = table(6, "none", 300, 8)
     inside = []

@@ -140,3 +140,23 @@ def test_a_frontier_plot_pairs_each_design_with_its_null_and_draws_the_trivial_r
     assert drawn(axes, "Keep every term").get_ydata().tolist() == [1, 1]
     with pytest.raises(lc.InputError, match="a design with no effect"):
         lc.Frontier(results.where(true_terms=1)).plot()
+
+
+def test_a_frontier_may_run_to_infinity():
+    frontier = lc.Frontier(lc.study(BOTH, lc.KARHUNEN, 200))
+    assert list(frontier.segments(np.inf)["strategy"]) == list(frontier.segments(1e6)["strategy"])
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda results: results.where(efect=0.45), "Did you mean 'effect'"),
+        (lambda results: lc.Frontier(results.where(true_terms=1)).segments(3), "true_terms=0"),
+        (lambda results: lc.Frontier(results, ["aicx"]).segments(3), "Did you mean 'aic'"),
+        (lambda results: lc.Frontier(results, sensitivity="sens3").lowest(1), "one of sens1"),
+        (lambda results: lc.Frontier(results).segments(-1), "must be positive"),
+    ],
+)
+def test_a_slip_in_a_question_to_the_results_is_named(ask, message):
+    with pytest.raises(lc.InputError, match=message):
+        ask(lc.study(BOTH, TWO, 20))

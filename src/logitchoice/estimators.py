@@ -56,6 +56,7 @@ class Selector(ClassifierMixin, SelectorMixin, BaseEstimator):
         terms = self._encoding.terms
         require(terms.columns, "There are no covariates that vary.")
         groups = None if groups is None else np.asarray(groups)
+        require(groups is None or not pd.isna(groups).any(), "Every row needs a group.")
         problem = Problem(self._encoding.matrix(frame), y == self.classes_[1], terms, groups)
         choice = self.choose(problem)
         self._model, self._support = choice.model, np.zeros(len(terms.names), bool)

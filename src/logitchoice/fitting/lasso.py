@@ -12,6 +12,7 @@ from logitchoice.fitting.layout import Array, training_rows
 from logitchoice.fitting.solver import FOLD_TOLERANCE, evaluate, solve
 
 GRID_SIZE = 100
+_ANCHOR = 3e-7  # a ridge on unpenalised columns, which would run off for ever if they separate
 
 
 @summing_kernel
@@ -54,6 +55,7 @@ def _path(
     for a in range(usable):
         active.factor[a] = factors[active.column[a]]
         if active.factor[a] == 0 and k < len(active.inverse):
+            active.ridge[a] = _ANCHOR * n if a else 0.0
             active_set.enter(own, active, k, a)
             k += 1
 
@@ -62,7 +64,7 @@ def _path(
     for place in range(GRID_SIZE):
         if place > 0 or k > 1:  # the path starts from the fit on the unpenalised columns
             penalty *= ratio
-            within = tolerance if place > 0 else 1e-6
+            within = tolerance if place > 0 else 5e-6
             k, weight, passes, ok = solve(own, active, k, penalty, ratio, weight, passes, within)
             converged &= ok
         if place == 0:

@@ -50,7 +50,8 @@ class Lasso:
                 return problem.ml_model(which)
             return _polish(problem, which, coef[which], curve.lambdas[place] * factors[which])
 
-        separated = self.refit and not problem.ml_fit(which).finite
+        unpenalised = which if self.refit else which[factors[which] == 0]
+        separated = len(unpenalised) > 1 and not problem.ml_fit(unpenalised).finite
         notes += (*curve.notes, "separated") if separated else curve.notes
         return Choice(keep | problem.terms_of(which), finish, notes, Tuning(curve, place))
 

@@ -1,12 +1,11 @@
 """Cross-validation of a penalised path, by the rules of cv.glmnet."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from logitchoice.errors import DegenerateSample, one_of, require
+from logitchoice.errors import DegenerateSample, InputError, one_of, require
 from logitchoice.fitting.held_out import SCORINGS, Paths, held_out_scores
 from logitchoice.fitting.layout import Array, end_to_end
 from logitchoice.problem import Problem
@@ -58,11 +57,17 @@ def _deal_rows(n: int, folds: int, seed: int) -> Folds:
 def make_folds(problem: Problem, cv: Any, random_state: Any) -> Folds:
     cv = 10 if cv is None else cv
     if not isinstance(cv, int | np.integer):
-        valid = (hasattr(cv, "split") or isinstance(cv, Iterable)) and not isinstance(cv, str)
-        require(valid, f"cv must be a whole number, a splitter or a list of splits, not {cv!r}.")
+        require(not isinstance(cv, str), f"cv must be a whole number or a splitter, not {cv!r}.")
         pairs = cv.split(problem.x, problem.y, problem.groups) if hasattr(cv, "split") else cv
         rows = np.arange(problem.n)
-        folds = [(rows[train], rows[test]) for train, test in pairs]
+        try:
+            folds = [(rows[train], rows[test]) for train, test in pairs]
+        except (TypeError, IndexError) as error:
+            raise InputError(
+                "cv must be a whole number, a splitter, or a list of pairs of training and test "
+                "rows, counted from 0. For each row's fold, pass scikit-learn's PredefinedSplit."
+            ) from error
+        require(all(test.size for _, test in folds), "A split in cv has no test rows.")
         require(folds, "cv gave no splits. A generator serves only one fit, so pass a list.")
         require(len(folds) >= 3, f"cv must give at least 3 folds, as in glmnet, not {len(folds)}.")
         return folds

@@ -10,11 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from logitchoice.errors import require
+from logitchoice.errors import one_of, require
 from logitchoice.labels import EVERY_TERM, NO_TERM
 from logitchoice.studies.results import CLOSE, Estimate, Results
 
 _ABOUT_THE_EFFECT = ("effect", "true_terms", "misspecification", "design")
+_NEEDS_A_NULL = (
+    "A frontier needs a design with no effect{}. Add one with true_terms=0, or for a Design with "
+    "no effects."
+)
 
 
 @dataclass
@@ -33,8 +37,13 @@ class Frontier:
 
     @cached_property
     def lines(self) -> dict[str, tuple[float, float]]:
+        one_of("sensitivity", self.sensitivity, ("sens1", "sens2"))
+        require(
+            any("spec" in one.measures for one in self.results.tallies), _NEEDS_A_NULL.format("")
+        )
         lines = {}
         for name in self.results.strategies if self.strategies is None else self.strategies:
+            one_of("A strategy", name, self.results.strategies)
             false_alarms = 1 - self.results.mean(name, "spec").value
             misses = 1 - self.results.mean(name, self.sensitivity).value
             if not math.isnan(false_alarms + misses):  # a rival may choose no terms
@@ -60,8 +69,7 @@ class Frontier:
                 label = design.label.items()
                 rest = {k: v for k, v in label if not k.startswith(_ABOUT_THE_EFFECT)}
                 alike = [null for null in nulls if null.label.items() >= rest.items()]
-                hint = "Add one with true_terms=0, or for a Design with no effects."
-                require(alike, f"A frontier needs a design with no effect that has {rest}. {hint}")
+                require(alike, _NEEDS_A_NULL.format(f" that has {rest}"))
                 null = max(alike, key=lambda null: len(null.label.items() & label))
                 frontiers.append(Frontier(null + design, self.strategies, self.sensitivity))
         return frontiers
@@ -115,7 +123,10 @@ class Frontier:
         return (low, high) if low < high or high == math.inf else (1.0, 1.0)
 
     def segments(self, phi_max: float) -> pd.DataFrame:
-        """The lower envelope: each winner, from ``start`` to ``end``, with exact break points."""
+        """The lower envelope: each winner, from ``start`` to ``end``, with exact break points.
+
+        The rules that use no data are not in this race; :meth:`useful_range` says where they lose.
+        """
         pairs = combinations(self.lines.values(), 2)
         crossings = [(a1 - a0) / (b0 - b1) for (a0, b0), (a1, b1) in pairs if b0 != b1]
         runs = _runs(crossings, phi_max, lambda phi: self.ranking(phi)[0]) if self.lines else []
@@ -135,9 +146,10 @@ class Frontier:
 
 def _runs(edges: list[float], phi_max: float, answer: Callable[[float], Any]) -> list[tuple]:
     """Each answer with the range of φ on which it holds, given that it changes only at edges."""
+    require(phi_max > 0, f"phi_max must be positive, not {phi_max}.")
     inside = sorted({round(float(phi), 12) for phi in edges if 0 < phi < phi_max})
     pieces, runs = pairwise([0.0, *inside, float(phi_max)]), []
-    for found, group in groupby(pieces, lambda ends: answer(sum(ends) / 2)):
+    for found, group in groupby(pieces, lambda ends: answer(min(sum(ends) / 2, ends[0] + 1))):
         starts, ends = zip(*group, strict=True)
         runs.append((found, starts[0], ends[-1]))
     return runs

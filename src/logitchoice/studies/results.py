@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from logitchoice.errors import InputError, require
+from logitchoice.errors import InputError, one_of, require
 from logitchoice.studies.chunks import Chunk
 from logitchoice.studies.measures import MEASURES
 from logitchoice.studies.tally import Tally, Weights
@@ -72,6 +72,9 @@ class Results:
 
     def where(self, **label: Any) -> "Results":
         """Only the designs with these settings, as in ``where(n=100)``."""
+        known = dict.fromkeys(name for tally in self.tallies for name in tally.label)
+        for name in label if known else ():
+            one_of("A setting", name, known)
         return Results([tally for tally in self.tallies if tally.label.items() >= label.items()])
 
     def usable(self) -> "Results":
