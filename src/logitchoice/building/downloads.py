@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from bs4 import BeautifulSoup
 from pybtex.database import parse_file
 
 from logitchoice.building import OMITTED_FIGURE, addresses
 from logitchoice.building.chapters import book_root
 
+# A figure's or table's name, and the number in its caption. Parsing the pages would take seconds.
+NUMBERED = re.compile(r'(?s)class="result [^>]*id="(.*?)".*?"caption-number">(.*?) *<')
 INSTALL = """This is a chapter of *Choosing a logistic regression model*.
 To run it, install the book's package into the Python that runs this notebook:
 
@@ -23,12 +24,8 @@ def make_plain(stage: Path) -> None:
     """Rewrite stage/notebooks, and the copies that the pages offer, with the pages' numbers."""
     works = parse_file(book_root() / "book" / "references.bib").entries
     for path in (stage / "notebooks").iterdir():
-        page = BeautifulSoup((stage / "html" / f"{path.stem}.html").read_bytes(), "html.parser")
-        numbers = {
-            str(result["id"]): number.text.strip()
-            for result in page.select(".result")
-            for number in result.select(".caption-number")
-        }
+        page = (stage / "html" / f"{path.stem}.html").read_text("utf-8")
+        numbers = dict(NUMBERED.findall(page))
         notebook = nbformat.read(path, nbformat.NO_CONVERT)
         for cell in notebook.cells:
             if cell.cell_type == "markdown":

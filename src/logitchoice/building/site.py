@@ -18,6 +18,9 @@ from logitchoice.building.chapters import book_root, read_pages
 
 # Importing takes seconds, so it is done while the chapters run. A line on stdin says "go".
 RENDERER = """
+import atexit, gc
+gc.set_threshold(300_000)  # Sphinx makes millions of small objects
+atexit.register(gc.freeze)
 import sys, myst_nb.sphinx_ext, sphinx.builders.html, sphinx_book_theme, sphinxcontrib.bibtex
 from jupyter_book.cli.main import main
 if sys.argv.pop() == "whole":  # for the API page
