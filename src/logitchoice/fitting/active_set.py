@@ -21,7 +21,7 @@ class ActiveSet(NamedTuple):
     """Arrays by *place*: the k active columns come first, then those watched for entry."""
 
     column: Array
-    coef: Array
+    coef: Array  # this and the next ten move with their column
     score: Array  # the gradient of the log-likelihood, zⱼ · residual
     factor: Array
     sign: Array
@@ -34,9 +34,9 @@ class ActiveSet(NamedTuple):
     ridge: Array  # a penalty on the squared coefficient, which counts as part of the score
     scratch: Array  # two vectors
     hessian: Array  # of the log-likelihood, when it was last computed
-    root: Array
+    root: Array  # room for its Cholesky factor
     inverse: Array  # padded with zeros
-    aliased: Array  # never
+    aliased: Array  # all false, since a jitter keeps every column
     margin: Array  # these three have one entry for each observation, in single precision
     residual: Array
     weight: Array

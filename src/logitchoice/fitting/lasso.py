@@ -23,16 +23,36 @@ def _settle(active: ActiveSet, k: int, penalty: float) -> float:
     accurate than a difference of two single-precision deviances.
     """
     fall = 0.0
-    coef, score, drift = active.coef, active.score, active.drift
-    old_coef, old_score = active.old_coef, active.old_score
     for a in range(k):
-        score[a] = penalty * active.factor[a] * active.sign[a]
-    for a in range(np.uintp(k), np.uintp(len(score))):
-        drift[a] = score[a] - old_score[a]
-    for a in range(len(score)):
-        fall += (score[a] + old_score[a]) * (coef[a] - old_coef[a])
-        old_coef[a], old_score[a] = coef[a], score[a]
+        active.score[a] = penalty * active.factor[a] * active.sign[a]
+    for a in range(np.uintp(k), np.uintp(len(active.score))):
+        active.drift[a] = active.score[a] - active.old_score[a]
+    for a in range(len(active.score)):
+        fall += (active.score[a] + active.old_score[a]) * (active.coef[a] - active.old_coef[a])
+        active.old_coef[a], active.old_score[a] = active.coef[a], active.score[a]
     return fall
+
+
+@kernel
+def _start(z: Array, n: int, spread: Array, factors: Array) -> tuple[ActiveSet, int, float, float]:
+    """The empty model with its k unpenalised columns active, its summed weight and its deviance."""
+    column, usable, events, k = np.empty(len(z), np.intp), 0, 0, 0
+    for j in range(len(z)):
+        column[usable] = j
+        usable += spread[j] > 0 and factors[j] < np.inf
+    for i in range(n):
+        events += int(z[0, i] > 0)
+    active = active_set.empty(column[:usable], min(usable, n + 8), z.shape[1])
+    active.coef[0] = math.log(events / (n - events))
+    weight = evaluate(z, active, 1, usable)
+    for a in range(usable):
+        active.factor[a] = factors[active.column[a]]
+        if active.factor[a] == 0 and k < len(active.inverse):
+            active.ridge[a] = _ANCHOR * n if a else 0.0
+            active_set.enter(z, active, k, a)
+            k += 1
+    null = -2 * (events * math.log(events / n) + (n - events) * math.log(1 - events / n))
+    return active, k, weight, null
 
 
 @kernel
@@ -40,25 +60,8 @@ def _path(
     z: Array, rows: Array, factors: Array, tolerance: float, lambdas: Array, coefs: Array
 ) -> tuple[int, bool]:
     """Fill in glmnet's λ and the coefficients of ``z``. Returns how many, and convergence."""
-    own, mean, spread = training_rows(z, rows)
-    n, column, usable, events = len(rows), np.empty(len(z), np.intp), 0, 0
-    for j in range(len(z)):
-        column[usable] = j
-        usable += spread[j] > 0 and factors[j] < np.inf
-    for i in range(n):
-        events += int(own[0, i] > 0)
-    active = active_set.empty(column[:usable], min(usable, n + 8), own.shape[1])
-    k = 0
-    active.coef[0] = math.log(events / (n - events))
-    null = -2 * (events * math.log(events / n) + (n - events) * math.log(1 - events / n))
-    weight = evaluate(own, active, 1, usable)
-    for a in range(usable):
-        active.factor[a] = factors[active.column[a]]
-        if active.factor[a] == 0 and k < len(active.inverse):
-            active.ridge[a] = _ANCHOR * n if a else 0.0
-            active_set.enter(own, active, k, a)
-            k += 1
-
+    (own, mean, spread), n = training_rows(z, rows), len(rows)
+    active, k, weight, null = _start(own, n, spread, factors)
     ratio = (0.01 if n < len(z) - 1 else 1e-4) ** (1 / (GRID_SIZE - 1))
     penalty, passes, converged, explained = 1e30, 0.0, True, 0.0
     for place in range(GRID_SIZE):
@@ -69,7 +72,7 @@ def _path(
             converged &= ok
         if place == 0:
             penalty = 0.0  # λmax, at which the first column is about to enter
-            for a in range(k, usable):
+            for a in range(k, len(active.column)):
                 penalty = max(penalty, abs(active.score[a]) / active.factor[a])
         gain = _settle(active, k, penalty) / null
         explained += gain
