@@ -38,8 +38,8 @@ def _mean_loss(probability: Array, events: int, size: int, scoring: int) -> floa
 
 
 @kernel
-def _events_first(z: Array, rows: Array) -> tuple[Array, int]:
-    """These rows without their signs, and how many of the rows are events."""
+def _events_first(z: Array, columns: Array, rows: Array) -> tuple[Array, int]:
+    """These columns of these rows without their signs, and how many of the rows are events."""
     order, events, others = np.empty(len(rows), np.intp), 0, len(rows)
     for row in rows:
         if z[0, row] > 0:
@@ -48,11 +48,23 @@ def _events_first(z: Array, rows: Array) -> tuple[Array, int]:
         else:
             others -= 1
             order[others] = row
-    x = aligned(len(z), padded(len(rows), VECTOR), np.float64)
-    for j in range(len(z)):
+    x = aligned(len(columns), padded(len(rows), VECTOR), np.float64)
+    for a, j in enumerate(columns):
         for i in range(len(rows)):
-            x[j, i] = z[j, order[i]] if i < events else -z[j, order[i]]
+            x[a, i] = z[j, order[i]] if i < events else -z[j, order[i]]
     return x, events
+
+
+@kernel
+def _ever_used(coefs: Array) -> Array:
+    sizes, columns, count = np.zeros(coefs.shape[1]), np.empty(coefs.shape[1], np.intp), 0
+    for place in range(len(coefs)):
+        for j in range(len(sizes)):
+            sizes[j] += abs(coefs[place, j])
+    for j in range(len(sizes)):
+        columns[count] = j
+        count += sizes[j] > 0
+    return columns[:count]
 
 
 @kernel
@@ -60,7 +72,8 @@ def _score_fold(
     z: Array, rows: Array, lambdas: Array, coefs: Array, grid: Array, scoring: int, scores: Array
 ) -> None:
     """The score at each λ of ``grid``, interpolating the path. NaN for the AUC of one class."""
-    x, events = _events_first(z, rows)
+    columns = _ever_used(coefs)
+    x, events = _events_first(z, columns, rows)
     size, length = len(rows), x.shape[1]
     which, coef, link = np.empty(len(x), np.intp), np.empty(len(x)), np.empty(length)
     above = 0
@@ -71,8 +84,8 @@ def _score_fold(
         if below > above and grid[place] < lambdas[above]:
             share = (lambdas[above] - grid[place]) / (lambdas[above] - lambdas[below])
         k = 0
-        for j in range(len(z)):
-            which[k] = j
+        for a, j in enumerate(columns):
+            which[k] = a
             coef[k] = coefs[above, j] + share * (coefs[below, j] - coefs[above, j])
             k += coef[k] != 0
         for lo in range(0, length, BLOCK):

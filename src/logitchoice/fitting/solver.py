@@ -13,7 +13,7 @@ import numpy as np
 
 from logitchoice.fitting import active_set
 from logitchoice.fitting.active_set import ActiveSet
-from logitchoice.fitting.compiler import inner_kernel
+from logitchoice.fitting.compiler import inner_kernel, summing_kernel
 from logitchoice.fitting.layout import Array
 from logitchoice.fitting.link import single_terms
 from logitchoice.fitting.products import BLOCK, combine, dot, project
@@ -63,6 +63,16 @@ def _admit(z: Array, active: ActiveSet, k: int, watched: int, penalty: float, ah
     return k
 
 
+@summing_kernel
+def _checkpoint(active: ActiveSet, watched: int) -> float:
+    """Note where a step starts from, and return the coefficients' summed size."""
+    size = 0.0
+    for a in range(watched):
+        active.last_coef[a], active.last_score[a] = active.coef[a], active.score[a]
+        size += abs(active.coef[a])
+    return size
+
+
 @inner_kernel
 def _step(
     active: ActiveSet, k: int, penalty: float, ahead: float, weight: float, radius: float
@@ -79,11 +89,12 @@ def _step(
     while True:
         active_set.multiply(active.inverse, k, gradient, step)
         whole = math.sqrt(abs(dot(gradient, step, k)) / weight)
-        share, first_zero = min(1.0, radius / whole), -1
-        for a in range(k):
-            to_zero = -active.coef[a] / step[a] if active.sign[a] * step[a] < 0 else 1.0
-            if to_zero < share:
-                share, first_zero = to_zero, a
+        share, first_zero, crossings = min(1.0, radius / whole), -1, 0
+        for a in range(k):  # counting vectorises, and there are seldom any
+            crossings += active.sign[a] * (active.coef[a] + share * step[a]) < 0
+        for a in range(k if crossings else 0):
+            if active.sign[a] * (active.coef[a] + share * step[a]) < 0:
+                share, first_zero = -active.coef[a] / step[a], a
         for a in range(k):
             active.coef[a] += share * step[a]
             gradient[a] *= 1 - share
@@ -96,7 +107,7 @@ def _step(
         k -= 1
 
 
-@inner_kernel
+@summing_kernel
 def _overshot(active: ActiveSet, watched: int, penalty: float, weight: float) -> bool:
     """Whether the last step ended climbing faster than it began descending.
 
@@ -125,11 +136,14 @@ def _step_back(active: ActiveSet, k: int, watched: int) -> int:
 def _watch_violators(z: Array, active: ActiveSet, watched: int, penalty: float) -> int:
     """Score the columns that the strong rule set aside, and watch any that it was wrong about."""
     others, length = active.column[watched:], z.shape[1]
-    scores = active.score[watched:]
+    scores, factors = active.score[watched:], active.factor[watched:]
     scores.fill(0)
     for lo in range(0, length, BLOCK):
         project(z, others, len(others), active.residual, scores, lo, min(lo + BLOCK, length))
-    now_watched = _watch(active, watched, penalty)
+    violators = 0
+    for a in range(len(others)):
+        violators += abs(scores[a]) > penalty * factors[a]
+    now_watched = _watch(active, watched, penalty) if violators else watched
     for a in range(watched, now_watched):
         active.last_coef[a], active.last_score[a] = 0.0, active.score[a]
     return now_watched
@@ -149,10 +163,7 @@ def solve(
     ahead = ratio  # the first step is a predictor: it allows for the scores' drift
     last_size, radius = np.inf, _TRUST_RADIUS
     for iteration in range(_MAX_ITERATIONS):
-        rounding = 0.0
-        for a in range(watched):
-            active.last_coef[a], active.last_score[a] = active.coef[a], active.score[a]
-            rounding += 1e-7 * abs(active.coef[a])
+        rounding = 1e-7 * _checkpoint(active, watched)
         k = _admit(z, active, k, watched, penalty, ahead)
         k, size, dropped = _step(active, k, penalty, ahead, weight, radius)
 
