@@ -1,5 +1,7 @@
 """Designs, measures and the runner."""
 
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -207,6 +209,15 @@ def test_a_design_follows_changes_to_it_but_not_to_what_it_was_made_from():
 def test_sizes_that_cannot_fit_are_refused(too_large):
     with pytest.raises(lc.InputError, match=r"whole number from|too many"):
         too_large()
+
+
+@pytest.mark.parametrize("name", ["wald", "lrt", "mdl", "adaptive_lasso", "step_ml", "ridge"])
+def test_a_dataset_is_freed_as_soon_as_it_is_done_with(name):
+    for _ in range(2):  # loading a kernel holds on to its first arguments
+        problem = lc.draw(BOTH[1]).problem
+        lc.resolve(name)[name].choose(problem)
+        watcher, problem = weakref.ref(problem), None
+    assert watcher() is None
 
 
 def test_predictions_cannot_be_scored_without_test_rows():

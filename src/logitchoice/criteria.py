@@ -46,12 +46,13 @@ class Candidates:
 
     problem: Problem
     keep: frozenset[int]
+    free: list[int]  # the terms that the bits of a mask stand for
     table: Subsets
     work: float  # the multiplications that the search took
 
     def terms(self, row: int | np.integer) -> frozenset[int]:
-        free, mask = self.problem.free_terms(self.keep)[0], int(self.table.mask[row])
-        return self.keep.union(term for bit, term in enumerate(free) if mask >> bit & 1)
+        mask = int(self.table.mask[row])
+        return self.keep.union([term for bit, term in enumerate(self.free) if mask >> bit & 1])
 
     @cached_property
     def used(self) -> Array:

@@ -57,8 +57,9 @@ def _start(z: Array, n: int, spread: Array, factors: Array) -> tuple[ActiveSet, 
 
 @kernel
 def _path(
-    z: Array, rows: Array, factors: Array, tolerance: float, lambdas: Array, coefs: Array
-) -> tuple[int, bool]:
+    z: Array, rows: Array, factors: Array, tolerance: float, lowest: float, lambdas: Array,
+    coefs: Array,
+) -> tuple[int, bool]:  # fmt: skip
     """Fill in glmnet's λ and the coefficients of ``z``. Returns how many, and convergence."""
     (own, mean, spread), n = training_rows(z, rows), len(rows)
     active, k, weight, null = _start(own, n, spread, factors)
@@ -89,7 +90,7 @@ def _path(
             coefs[place, j] = coef = active.coef[a] / spread[j]
             shift += coef * mean[j]
         coefs[place, 0] -= shift
-        if penalty < 1e-7 * n or (place >= 4 and (explained > 0.999 or gain < 1e-5)):
+        if penalty < lowest * n or (place >= 4 and (explained > 0.999 or gain < 1e-5)):
             break
     return place + 1, converged
 
@@ -101,8 +102,12 @@ def lasso_paths(z: Array, rows: Array, edges: Array, factors: Array) -> Paths:
     lambdas, coefs = np.empty((count, GRID_SIZE)), np.empty((count, GRID_SIZE, len(z)))
     lengths = np.empty(count, np.intp)
     for path in range(count):
-        own, tolerance = rows[edges[path] : edges[path + 1]], FOLD_TOLERANCE if path else 1e-5
-        lengths[path], solved = _path(z, own, factors, tolerance, lambdas[path], coefs[path])
+        own, tolerance, lowest = rows[edges[path] : edges[path + 1]], 1e-5, 1e-7
+        if path > 0:  # a fold is scored on the first path's grid, and need go no lower
+            tolerance, lowest = FOLD_TOLERANCE, max(lambdas[0, lengths[0] - 1], lowest)
+        lengths[path], solved = _path(
+            z, own, factors, tolerance, lowest, lambdas[path], coefs[path]
+        )
         converged &= solved
     return Paths(lambdas, coefs, lengths, converged)
 

@@ -47,13 +47,14 @@ def _judge_step(margin: Array, change: Array, n: int) -> tuple[bool, bool]:
 
     The first shows that a maximum exists, and the second that the data are separated.
     """
-    largest_move = gain = harm = 0.0
+    moving, gain, harm = 0, 0.0, 0.0
     for i in range(n):
         # A row far on the right side may move freely, so long as it stays there.
         move = abs(change[i]) if margin[i] <= SATURATED else SATURATED - margin[i] - change[i]
-        largest_move = max(largest_move, move)
+        moving += move >= 0.5
+    for i in range(n if moving else 0):
         gain, harm = max(gain, change[i]), max(harm, -change[i])
-    return largest_move < 0.5, gain > 0.5 and harm < 1e-10 * gain
+    return moving == 0, gain > 0.5 and harm < 1e-10 * gain
 
 
 @summing_kernel

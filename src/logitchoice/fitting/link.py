@@ -44,7 +44,7 @@ def glm_terms(
 
     Beyond ±30 R's glm puts ε for the smaller probability. Unless ``like_r``, a row far on the right
     side counts for nothing, and one far on the wrong side for all that it costs.
-    At most 1,000 rows at a time, or the product overflows.
+    At most 1,023 rows at a time, or the product overflows.
     """
     product, wrong_side = 1.0, 0.0
     for i in range(uintp(lo), uintp(hi)):

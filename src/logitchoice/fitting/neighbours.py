@@ -69,7 +69,9 @@ def _slack(model: Fit, statistic: float) -> float:
 
 
 @kernel
-def without_term(data: Data, model: Fit, seen: Survey, term: int) -> tuple[Array, Array, float]:
+def without_term(
+    data: Data, model: Fit, seen: Survey, term: int, tight: bool
+) -> tuple[Array, Array, float]:
     """The columns after a drop, a start for their fit (or none), and a bound on its deviance."""
     k, first, size = len(model.which), seen.first[term], seen.size[term]
     step, statistic = np.zeros(k), seen.statistic[term]  # the step that zeroes the term
@@ -79,7 +81,7 @@ def without_term(data: Data, model: Fit, seen: Survey, term: int) -> tuple[Array
         b = a if a < first else a + size
         which[a], start[a] = model.which[b], model.coef[b] + step[b]
     start = start if model.finite and model.rank == k else start[:0]
-    if model.lower_bound == 0 or statistic == 0 or model.rank < k:
+    if not tight or model.lower_bound == 0 or statistic == 0 or model.rank < k:
         return which, start, model.lower_bound
 
     change = np.empty(len(model.residual))

@@ -9,7 +9,7 @@ from numba import uintp
 from logitchoice.fitting.compiler import summing_kernel
 from logitchoice.fitting.layout import Array
 
-BLOCK = 992  # observations handled together, so that they stay in the processor's cache
+BLOCK = 1008  # observations handled together, so that they stay in the processor's cache
 
 
 @summing_kernel

@@ -24,7 +24,8 @@ def _best_move(
         for a in range(k - 1, 0, -1):
             term = term_of[model.which[a]]
             if term != ALWAYS and seen.first[term] == a:
-                candidate = fit(data, without_term(data, model, seen, term)[0], none, none, np.inf)
+                which = without_term(data, model, seen, term, False)[0]
+                candidate = fit(data, which, none, none, np.inf)
                 if candidate.rank == model.rank:
                     return term, candidate
 
@@ -41,7 +42,7 @@ def _best_move(
         if not (drops if drop else adds) or bounds[term] > affordable:
             continue
         if drop:
-            which, start, bound = without_term(data, model, seen, term)
+            which, start, bound = without_term(data, model, seen, term, True)
         else:
             which, start, bound = with_term(data, term_of, model, seen, term)
             if bound > 0:  # then every new column is known to add rank

@@ -92,7 +92,7 @@ def _branch(
             if _score(criterion, deviance, rank) > best + _NEAR:
                 break  # later children have more terms fixed still
             droppable &= ~(1 << term)
-            _, start, bound = without_term(data, model, seen, term)
+            _, start, bound = without_term(data, model, seen, term, criterion.ceiling < np.inf)
             mask = node.mask & ~(1 << term)
             stack.append(_Node(mask, droppable, max(deviance, bound), rank, start))
     return order

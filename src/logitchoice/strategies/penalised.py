@@ -50,8 +50,9 @@ class Lasso:
                 return problem.ml_model(which)
             return _polish(problem, which, coef[which], curve.lambdas[place] * factors[which])
 
-        unpenalised = which if self.refit else which[factors[which] == 0]
-        separated = len(unpenalised) > 1 and not problem.ml_fit(unpenalised).finite
+        separated = False
+        if self.refit or keep:  # only a coefficient without a penalty can be infinite
+            separated = not problem.ml_fit(which if self.refit else problem.columns(keep)).finite
         notes += (*curve.notes, "separated") if separated else curve.notes
         return Choice(keep | problem.terms_of(which), finish, notes, Tuning(curve, place))
 

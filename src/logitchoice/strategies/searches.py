@@ -109,17 +109,20 @@ class BestSubset:
 
     def candidates(self, problem: Problem, keep: frozenset[int], every: bool) -> Candidates:
         """Every subset, or at least all those that could have the best score."""
-        if every:
-            return problem.remember(keep, lambda: self._search(problem, keep, _EVERY_SUBSET))
+        if every:  # remembering the Candidates would make a cycle, and keep each problem alive
+            found = problem.remember(keep, lambda: self._search(problem, keep, _EVERY_SUBSET))
+            return Candidates(problem, keep, *found)
         if self.criterion == "lrt":
             null = base_fit(problem, keep)
             criterion = Criterion(NONE, null.deviance, null.rank, math.log(self.alpha))
         else:
             by_rank = _penalties(self.criterion, problem.n, problem.p)
             criterion = Criterion(by_rank, 0.0, 0, np.finfo(float).max)
-        return self._search(problem, keep, criterion)
+        return Candidates(problem, keep, *self._search(problem, keep, criterion))
 
-    def _search(self, problem: Problem, keep: frozenset[int], criterion: Criterion) -> Candidates:
+    def _search(
+        self, problem: Problem, keep: frozenset[int], criterion: Criterion
+    ) -> tuple[list[int], Subsets, float]:
         (free, place), every = problem.free_terms(keep), criterion is _EVERY_SUBSET
         advice = "Leave some terms out, or use stepwise search or the lasso."
         if len(free) > (most := 16 if every else 40):
@@ -132,7 +135,7 @@ class BestSubset:
             table, rows, work = search(problem.data, place, len(free), criterion, budget)
             if rows >= 0:
                 listed = table if every else Subsets(*(column[:rows] for column in table))
-                return Candidates(problem, keep, listed, work)
+                return free, listed, work
         raise InputError(
             f"An exact search over these {len(free)} terms would take too long. {advice} "
             "In Python, a larger effort= allows a longer search."

@@ -36,8 +36,8 @@ class Curve(NamedTuple):
 
     def best(self, rule: str) -> int:
         """The place of the largest λ that ties with the best, or is within one error of it."""
-        loss = self.mean * (-1 if self.scoring == "auc" else 1)
-        best = int((loss <= loss.min() + TIE).argmax())
+        loss = -self.mean if self.scoring == "auc" else self.mean
+        best = int((loss <= loss[loss.argmin()] + TIE).argmax())
         return best if rule == "min" else int((loss <= loss[best] + self.error[best]).argmax())
 
 
@@ -113,10 +113,12 @@ class Validation:
         one_of("scoring", scoring, SCORINGS)
         code = SCORINGS.index(scoring)
         by_fold = held_out_scores(self.z, self.rows, self.edges, self.path_of, paths, code)
-        scored = ~np.isnan(by_fold[:, 0])  # a fold of one class has no AUC
-        by_fold, sizes = by_fold[scored], (self.edges[1:] - self.edges[:-1])[scored]
-        if scoring == "auc" and (self.rows_per_fold < 10 or len(by_fold) < 3):
-            return self.curve(paths, "deviance", (*notes, "deviance_for_auc"))
+        sizes = self.edges[1:] - self.edges[:-1]
+        if scoring == "auc":
+            scored = ~np.isnan(by_fold[:, 0])  # a fold of one class has none
+            by_fold, sizes = by_fold[scored], sizes[scored]
+            if self.rows_per_fold < 10 or len(by_fold) < 3:
+                return self.curve(paths, "deviance", (*notes, "deviance_for_auc"))
         notes += ("folds_left_out",) if len(by_fold) < self.parts else ()
         notes += () if paths.converged else ("not_converged",)
         lambdas, coefs = paths.lambdas[0, : paths.lengths[0]], paths.coefs[0, : paths.lengths[0]]
