@@ -12,7 +12,7 @@ from numba.core import caching, codegen, compiler, serialize
 
 from logitchoice import settings, storage
 
-# Our loops are short. Unrolled, they would spend their time in remainders, and compile slowly.
+# Our loops are short. Unrolled, they would spend their time in scalar remainders.
 _SHORT_LOOPS = {"force-vector-interleave": (1, 0), "enable-epilogue-vectorization": (0, 1)}
 
 

@@ -72,7 +72,10 @@ def _slack(model: Fit, statistic: float) -> float:
 def without_term(
     data: Data, model: Fit, seen: Survey, term: int, tight: bool
 ) -> tuple[Array, Array, float]:
-    """The columns after a drop, a start for their fit (or none), and a bound on its deviance."""
+    """The columns after a drop, a start for their fit (or none), and a bound on its deviance.
+
+    Unless it is to be ``tight``, the bound is the present fit's, which saves a pass over the data.
+    """
     k, first, size = len(model.which), seen.first[term], seen.size[term]
     step, statistic = np.zeros(k), seen.statistic[term]  # the step that zeroes the term
     add_rows(step, seen.covariance, seen.scaled, -1.0, first, first + size, 0, k)
