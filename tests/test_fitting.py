@@ -89,7 +89,7 @@ def test_log_p_values_match_scipy_and_do_not_underflow():
     np.testing.assert_allclose(
         np.vectorize(log_p_value)(statistic, df), stats.chi2.logsf(statistic, df), 1e-9, 1e-12
     )
-    far = np.vectorize(log_p_value)(np.array([1e5]), np.array([1]))[0]
+    far = log_p_value(1e5, 1)
     assert far == pytest.approx(np.log(2) + special.log_ndtr(-np.sqrt(1e5)), rel=1e-12)
 
 

@@ -38,6 +38,11 @@ def offline() -> bool:
     return os.environ.get("LOGITCHOICE_OFFLINE", "") not in ("", "0")
 
 
+def fresh_since() -> float:
+    """Cached results older than this Unix time are ignored."""
+    return float(os.environ.get("LOGITCHOICE_FRESH_SINCE") or 0)
+
+
 @cache
 def source_digest(*patterns: str) -> str:
     """A fingerprint of the package's files that match the glob patterns."""

@@ -5,6 +5,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from logitchoice import settings
+
 
 def digest(*parts: object) -> str:
     """A name for whatever these parts determine."""
@@ -34,5 +36,4 @@ def write(path: Path, content: bytes) -> None:
 
 def is_fresh(path: Path) -> bool:
     """Whether the file is there, and was not written before a --fresh run began."""
-    since = float(os.environ.get("LOGITCHOICE_FRESH_SINCE") or 0)
-    return os.path.isfile(path) and os.path.getmtime(path) >= since
+    return os.path.isfile(path) and os.path.getmtime(path) >= settings.fresh_since()

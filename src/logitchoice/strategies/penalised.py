@@ -78,9 +78,8 @@ def _first_estimates(problem: Problem) -> tuple[Array, tuple[str, ...]]:
     if problem.p < problem.n and problem.full_fit.finite:
         return problem.full_fit.coef, ()
     grid = np.append(_RIDGE_GRID[1 / problem.n < _RIDGE_GRID], 1 / problem.n)
-    return ridge_paths(problem.data.z, *end_to_end([np.arange(problem.n)]), grid).coefs[0, -1], (
-        "ridge_weights",
-    )
+    paths = ridge_paths(problem.data.z, *end_to_end([np.arange(problem.n)]), grid)
+    return paths.coefs[0, -1], ("ridge_weights",)
 
 
 def _polish(problem: Problem, which: Array, coef: Array, penalties: Array) -> Model:
