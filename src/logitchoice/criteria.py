@@ -8,6 +8,7 @@ import numpy as np
 
 from logitchoice.fitting.layout import Array
 from logitchoice.fitting.likelihood import Fit
+from logitchoice.fitting.neighbours import ALWAYS
 from logitchoice.fitting.subsets import Subsets
 from logitchoice.fitting.tails import log_p_value
 from logitchoice.problem import Problem
@@ -58,7 +59,8 @@ class Candidates:
     def used(self) -> Array:
         """Which columns each subset has, the intercept first."""
         place = self.problem.free_terms(self.keep)[1]
-        return (place < 0) | (self.table.mask[:, None] >> np.maximum(place, 0) & 1 == 1)
+        bits = (self.table.mask[:, None] >> np.maximum(place, 0)) & 1
+        return (place == ALWAYS) | (bits == 1)
 
     @cached_property
     def each(self) -> list[Candidate]:

@@ -145,16 +145,26 @@ class Problem:
     def terms_of(self, which: Array) -> frozenset[int]:
         return frozenset(self.terms.of_column[which[1:] - 1].tolist())
 
-    def free_terms(self, keep: frozenset[int]) -> tuple[list[int], Array]:
-        """The terms that a search may move, and each row of ``z``'s place among them."""
+    @cached_property
+    def varying(self) -> frozenset[int]:
+        """The terms that are not constant."""
+        return self.terms_of(np.flatnonzero(self.spread < np.inf))
+
+    def free_terms(self, keep: frozenset[int], constants: bool = True) -> tuple[list[int], Array]:
+        """The terms that a search may move, and each row of ``z``'s place among them.
+
+        A kept term's place is ``ALWAYS``. Without ``constants``, theirs is beyond the last.
+        """
 
         def number() -> tuple[list[int], Array]:
-            free = [term for term in range(len(self.terms.names)) if term not in keep]
-            place = np.full(len(self.terms.names), ALWAYS)
+            count = len(self.terms.names)
+            free = sorted(set(range(count) if constants else self.varying) - keep)
+            place = np.full(count, len(free))
+            place[list(keep)] = ALWAYS
             place[free] = range(len(free))
             return free, np.concatenate(([ALWAYS], place[self.terms.of_column]))
 
-        return self.remember(("free", keep), number)
+        return self.remember(("free", keep, constants), number)
 
     def ml_fit(self, which: Array) -> Fit:
         def compute() -> Fit:

@@ -1,7 +1,7 @@
 """The lasso's active columns, with an approximate inverse Hessian on them.
 
 Only the speed of the solver depends on how good the approximation is, never its answer. It is
-bordered when a column enters, reduced when one leaves, corrected by BFGS after each step, and
+bordered when a column enters, reduced when one leaves, updated by BFGS after each step, and
 rebuilt when it has grown stale. See Nocedal and Wright (2006), chapter 6.
 """
 
@@ -68,7 +68,7 @@ def multiply(inverse: Array, k: int, vector: Array, out: Array) -> None:
 
 
 @summing_kernel
-def _update(inverse: Array, k: int, keep: float, u: Array, v: Array, scale: float) -> None:
+def _add_outer(inverse: Array, k: int, keep: float, u: Array, v: Array, scale: float) -> None:
     """inverse = keep × inverse + scale × (u vᵀ + v uᵀ); u and v are zero in the padding."""
     for a in range(k):
         ua, va = scale * u[a], scale * v[a]
@@ -92,7 +92,7 @@ def enter(z: Array, active: ActiveSet, k: int, place: int) -> None:
     direction[k] = -1
     combine(z, active.column, k + 1, direction, work, 0, length)
     curvature = _weighted_squares(work, weight) + _JITTER * overlap[k] + 1e-30
-    _update(active.inverse, k + 1, 1.0, direction, direction, 0.5 / curvature)
+    _add_outer(active.inverse, k + 1, 1.0, direction, direction, 0.5 / curvature)
 
 
 @summing_kernel
@@ -109,7 +109,7 @@ def leave(active: ActiveSet, k: int, place: int) -> None:
     inverse, row, last = active.inverse, active.scratch[0], k - 1
     for b in range(padded(k, VECTOR)):
         row[b] = inverse[place, b]
-    _update(inverse, k, 1.0, row, row, -0.5 / row[place])
+    _add_outer(inverse, k, 1.0, row, row, -0.5 / row[place])
     for b in range(k):
         inverse[place, b] = inverse[last, b]
     for a in range(k):
@@ -120,7 +120,7 @@ def leave(active: ActiveSet, k: int, place: int) -> None:
 
 
 @inner_kernel
-def correct(active: ActiveSet, k: int, growth: float) -> None:
+def update(active: ActiveSet, k: int, growth: float) -> None:
     """Scale the inverse by ``growth``, then make it map the fall in score to the step (BFGS)."""
     move, image = active.scratch[0], active.scratch[1]
     change = active.gradient
@@ -133,7 +133,7 @@ def correct(active: ActiveSet, k: int, growth: float) -> None:
         return
     for a in range(k):
         image[a] = 0.5 * (1 + expected / curvature) * move[a] - growth * image[a]
-    _update(active.inverse, k, growth, move, image, 1 / curvature)
+    _add_outer(active.inverse, k, growth, move, image, 1 / curvature)
 
 
 @leaf_kernel

@@ -1,4 +1,7 @@
-"""Scores of each fold's path on its held-out rows: mean (y − μ)², mean deviance, or AUC."""
+"""Scores of each fold's path on its held-out rows: mean (y − μ)², mean deviance, or AUC.
+
+As in cv.glmnet (Friedman et al., 2010), a fold's coefficients are interpolated linearly in λ.
+"""
 
 import math
 from typing import NamedTuple

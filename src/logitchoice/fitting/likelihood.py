@@ -52,9 +52,11 @@ def _judge_step(margin: Array, change: Array, n: int) -> tuple[bool, bool]:
         # A row far on the right side may move freely, so long as it stays there.
         move = abs(change[i]) if margin[i] <= SATURATED else SATURATED - margin[i] - change[i]
         moving += move >= 0.5
-    for i in range(n if moving else 0):
+    if moving == 0:
+        return True, False
+    for i in range(n):
         gain, harm = max(gain, change[i]), max(harm, -change[i])
-    return moving == 0, gain > 0.5 and harm < 1e-10 * gain
+    return False, gain > 0.5 and harm < 1e-10 * gain
 
 
 @summing_kernel
@@ -94,7 +96,8 @@ def _newton(
             if like_r and iteration == 0:  # R starts with probability 3/4 on each row's own class
                 deviance = -2 * data.n * math.log(0.75)
                 for i in range(lo, hi):
-                    weight[i], residual[i] = 0.1875, 0.1875 * math.log(3) + 0.25
+                    weight[i] = 0.75 * 0.25
+                    residual[i] = weight[i] * math.log(3) + 0.25  # weight × working response
             else:
                 combine(z, which, k, coef, margin, lo, hi)
                 deviance += glm_terms(z, margin, residual, weight, lo, hi, like_r)
@@ -108,7 +111,8 @@ def _newton(
         for a in range(len(linear_penalty)):
             objective += 2 * linear_penalty[a] * coef[a]
             score[a] -= linear_penalty[a]
-        if not like_r and not objective <= previous + 1e-7 * (1 + previous):
+        no_worse = objective <= previous + 1e-7 * (1 + previous)
+        if not (like_r or no_worse):
             for a in range(k):
                 step[a] /= 2
                 coef[a] -= step[a]
@@ -129,8 +133,10 @@ def _newton(
             step[a] = score[a]
         solve(root, k, step)
         decrement = dot(step, score, k)
-        r_stops = abs(deviance - previous) < _R_CONVERGED * (deviance + 0.1)
-        if r_stops if like_r else decrement < _CONVERGED:
+        converged = decrement < _CONVERGED
+        if like_r:
+            converged = abs(deviance - previous) < _R_CONVERGED * (deviance + 0.1)
+        if converged:
             combine(z, which, k, step, change, 0, length)
             finite, separates = _judge_step(margin, change, data.n)
             if like_r or finite or (separates and not penalised):
@@ -148,6 +154,7 @@ def _newton(
         deviance -= decrement
         for a in range(k):
             coef[a] += step[a]
+    # Near a maximum the deviance can fall by about the decrement. Ten times that is a safe margin.
     lower_bound = max(deviance - 1e-6 - 10 * decrement, 0.0) if decrement < 1e-2 else 0.0
     return Fit(
         which, coef, deviance, rank, finite, lower_bound, step, decrement, root, residual, weight,
@@ -170,13 +177,16 @@ def fit(data: Data, which: Array, start: Array, linear_penalty: Array, to_beat: 
         if warm.finite and warm.rank == len(which):
             return warm
     as_in_r = _newton(data, which, none, none, _R_ITERATIONS, to_beat)
-    if as_in_r.finite or not SEPARATED <= as_in_r.deviance < np.inf:
+    abandoned = as_in_r.deviance == np.inf
+    if as_in_r.finite or as_in_r.deviance < SEPARATED or abandoned:
         return as_in_r
     # R may have run away from a maximum, or have stopped short of one that an outlier hides.
     start = as_in_r.coef if as_in_r.lower_bound > 0 else np.zeros(len(which))
     careful = _newton(data, which, start, none, 1000, np.inf)
-    if not careful.finite or careful.rank == as_in_r.rank:
-        return careful if careful.finite else as_in_r
+    if not careful.finite:
+        return as_in_r
+    if careful.rank == as_in_r.rank:
+        return careful
 
     # Some direction moves only rows that are all but certain. It separates unless they pull
     # against each other, which shows once they are scaled down. Scaling changes no separation.

@@ -70,15 +70,15 @@ def _slack(model: Fit, statistic: float) -> float:
 
 @kernel
 def without_term(
-    data: Data, model: Fit, seen: Survey, term: int, tight: bool
+    data: Data, model: Fit, wald: Survey, term: int, tight: bool
 ) -> tuple[Array, Array, float]:
     """The columns after a drop, a start for their fit (or none), and a bound on its deviance.
 
     Unless it is to be ``tight``, the bound is the present fit's, which saves a pass over the data.
     """
-    k, first, size = len(model.which), seen.first[term], seen.size[term]
-    step, statistic = np.zeros(k), seen.statistic[term]  # the step that zeroes the term
-    add_rows(step, seen.covariance, seen.scaled, -1.0, first, first + size, 0, k)
+    k, first, size = len(model.which), wald.first[term], wald.size[term]
+    step, statistic = np.zeros(k), wald.statistic[term]  # the step that zeroes the term
+    add_rows(step, wald.covariance, wald.scaled, -1.0, first, first + size, 0, k)
     which, start = np.empty(k - size, np.intp), np.empty(k - size)
     for a in range(k - size):
         b = a if a < first else a + size
@@ -98,7 +98,7 @@ def without_term(
 
 @kernel
 def with_term(
-    data: Data, term_of: Array, model: Fit, seen: Survey, term: int
+    data: Data, term_of: Array, model: Fit, wald: Survey, term: int
 ) -> tuple[Array, Array, float]:
     """The same for an addition."""
     z, k, length = data.z, len(model.which), len(model.residual)
@@ -106,8 +106,9 @@ def with_term(
     for a in range(k):
         which[a] = model.which[a]
     for j in range(len(term_of)):
-        which[k + size] = j
-        size += term_of[j] == term
+        if term_of[j] == term:
+            which[k + size] = j
+            size += 1
     which, new, start = which[: k + size], which[k:], np.zeros(k + size)
     if model.lower_bound == 0:
         return which, start[:0], 0.0
@@ -119,7 +120,7 @@ def with_term(
             work[i] = z[new[b], i] * model.weight[i]
         overlap, whole = np.zeros(k), dot(work, z[new[b]], length)
         project(z, model.which, k, work, overlap, 0, length)
-        add_rows(explained[b], seen.covariance, overlap, 1.0, 0, k, 0, k)
+        add_rows(explained[b], wald.covariance, overlap, 1.0, 0, k, 0, k)
         if dot(explained[b], overlap, k) >= (1 - 1e-7) * whole:
             return which, start[:0], 0.0
         combine(z, model.which, k, explained[b], work, 0, length)

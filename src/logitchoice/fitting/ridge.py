@@ -32,8 +32,10 @@ def _path(z: Array, intercept: float, ridges: Array, tolerance: float) -> tuple[
 
 
 def _on_rows(z: Array, rows: Array, lambdas: Array, tolerance: float) -> tuple[Array, bool]:
-    (own, mean, spread), n = training_rows(z, rows), len(rows)
-    log_odds = 2 * math.atanh(own[0, :n].mean())
+    n = len(rows)
+    own, mean, spread = training_rows(z, rows)
+    events = np.count_nonzero(own[0] > 0)
+    log_odds = math.log(events / (n - events))
     if len(z) <= 1.5 * n:
         path, converged = _path(own, log_odds, n * lambdas, tolerance)
         slopes = path[:, 1:]

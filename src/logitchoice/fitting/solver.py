@@ -3,8 +3,9 @@
 The optimality (KKT) conditions are scoreⱼ = λ vⱼ sign(βⱼ) for an active column, and
 |scoreⱼ| ≤ λ vⱼ for the others. With the signs fixed the problem is smooth, so we take quasi-Newton
 steps on the active set (Osborne, Presnell and Turlach, 2000), and score only the columns that the
-strong rule keeps (Tibshirani et al., 2012). Passes over the data run in single precision.
-Scores are sums over rows, so ``penalty`` is n times glmnet's λ.
+strong rule keeps (Tibshirani et al., 2012). The first step predicts the solution, and later ones
+correct it. Passes over the data run in single precision. Scores are sums over rows, so ``penalty``
+is n times glmnet's λ.
 """
 
 import math
@@ -92,12 +93,13 @@ def _step(
         share, first_zero, crossings = min(1.0, radius / whole), -1, 0
         for a in range(k):  # counting vectorises, and there are seldom any
             crossings += active.sign[a] * (active.coef[a] + share * step[a]) < 0
-        for a in range(k if crossings else 0):
-            if active.sign[a] * (active.coef[a] + share * step[a]) < 0:
-                share, first_zero = -active.coef[a] / step[a], a
+        if crossings:
+            for a in range(k):
+                if active.sign[a] * (active.coef[a] + share * step[a]) < 0:
+                    share, first_zero = -active.coef[a] / step[a], a
         for a in range(k):
             active.coef[a] += share * step[a]
-            gradient[a] *= 1 - share
+            gradient[a] *= 1 - share  # what remains of it, were the objective quadratic
         size += share * whole
         if first_zero < 0:
             return k, size, dropped
@@ -109,7 +111,7 @@ def _step(
 
 @summing_kernel
 def _overshot(active: ActiveSet, watched: int, penalty: float, weight: float) -> bool:
-    """Whether the last step ended climbing faster than it began descending.
+    """Whether the last step lowered the objective, by the trapezoid rule.
 
     Near separation a step can throw rows of negligible weight to the wrong side.
     """
@@ -161,14 +163,16 @@ def solve(
     """
     watched = _watch(active, k, 2 * penalty - penalty / ratio)  # the strong rule
     ahead = ratio  # the first step is a predictor: it allows for the scores' drift
-    last_size, radius = np.inf, _TRUST_RADIUS
+    last_size, radius, rows = np.inf, _TRUST_RADIUS, z.shape[1]
     for iteration in range(_MAX_ITERATIONS):
         rounding = 1e-7 * _checkpoint(active, watched)
         k = _admit(z, active, k, watched, penalty, ahead)
         k, size, dropped = _step(active, k, penalty, ahead, weight, radius)
 
-        if iteration > 0 and size < min(tolerance + rounding, 0.9 * radius) and not dropped:
-            before, watched = watched, _watch_violators(z, active, watched, penalty)
+        negligible = size < min(tolerance + rounding, 0.9 * radius)  # and not by being cut short
+        if iteration > 0 and negligible and not dropped:
+            before = watched
+            watched = _watch_violators(z, active, watched, penalty)
             if watched == before:  # every column meets the optimality conditions
                 return k, weight, extra_passes, True
 
@@ -186,12 +190,14 @@ def solve(
                 active.drift[a] = ahead * active.drift[a] + missed
         else:
             extra_passes += 1
-        cost_of_hessian = k / 4 + (k * k + 500) / z.shape[1]  # in passes over the data
+        cost_of_hessian = k / 4 + (k * k + 500) / rows  # in passes over the data
         stalled = iteration > 3 and size > 0.7 * last_size
+        # On a short table, a BFGS update after a small predictor costs more than it saves.
+        worth_updating = iteration > 0 or size > 300 * tolerance or rows > 2000
         if extra_passes > cost_of_hessian or stalled:
             active_set.rebuild(z, active, k)
             extra_passes = 0
-        elif not dropped and (iteration > 0 or size > 300 * tolerance):  # else it is good enough
-            active_set.correct(active, k, old_weight / weight)
+        elif worth_updating and not dropped:
+            active_set.update(active, k, old_weight / weight)
         last_size, ahead, radius = size, 0.0, min(2 * radius, _TRUST_RADIUS)
     return k, weight, extra_passes, False

@@ -19,44 +19,48 @@ def _best_move(
     exhaustive: bool,
 ) -> tuple[int, Fit]:  # fmt: skip
     """The term to drop or add, with the fit that follows. It raises the ``bounds`` that it can."""
-    seen, k, none = survey(model, term_of, len(bounds)), len(model.which), np.empty(0)
+    wald, k, none = survey(model, term_of, len(bounds)), len(model.which), np.empty(0)
     if drops and model.rank < k:  # a term that adds no rank goes first, the last one first
         for a in range(k - 1, 0, -1):
             term = term_of[model.which[a]]
-            if term != ALWAYS and seen.first[term] == a:
-                which = without_term(data, model, seen, term, False)[0]
+            if term != ALWAYS and wald.first[term] == a:
+                which = without_term(data, model, wald, term, False)[0]
                 candidate = fit(data, which, none, none, np.inf)
                 if candidate.rank == model.rank:
                     return term, candidate
 
-    # Drops go first, the likeliest first. Under separation the statistics are tiny. Adding nothing
-    # to the widest terms' keeps them from rounding into ties, which position would break.
-    expected_rise, widest = np.full(len(bounds), np.inf), seen.size.max()
+    # Drops go first, ranked by Wald's statistic less the penalty saved. Under separation the
+    # statistics are tiny, and the shift by ``widest`` keeps them from rounding into ties.
+    expected_rise, widest = np.full(len(bounds), np.inf), wald.size.max()
     for term in range(len(bounds)):
-        if seen.size[term]:
-            expected_rise[term] = seen.statistic[term] + penalty * (widest - seen.size[term])
-    winner, best, lowest = NO_MOVE, model, model.deviance + penalty * model.rank
+        if wald.size[term]:
+            expected_rise[term] = wald.statistic[term] + penalty * (widest - wald.size[term])
+
+    winner, best = NO_MOVE, model
+    lowest = model.deviance + penalty * model.rank
     for term in ascending(expected_rise):
-        drop = seen.size[term] > 0
-        affordable = lowest - penalty * (model.rank + (-seen.size[term] if drop else 1))
-        if not (drops if drop else adds) or bounds[term] > affordable:
+        drop = wald.size[term] > 0
+        allowed = drops if drop else adds
+        least_rank = model.rank - wald.size[term] if drop else model.rank + 1
+        deviance_to_beat = lowest - penalty * least_rank
+        if not allowed or bounds[term] > deviance_to_beat:
             continue
         if drop:
-            which, start, bound = without_term(data, model, seen, term, True)
+            which, start, bound = without_term(data, model, wald, term, True)
         else:
-            which, start, bound = with_term(data, term_of, model, seen, term)
+            which, start, bound = with_term(data, term_of, model, wald, term)
             if bound > 0:  # then every new column is known to add rank
-                affordable -= penalty * (len(which) - k - 1)
+                deviance_to_beat -= penalty * (len(which) - k - 1)
         bounds[term] = max(bounds[term], bound)
-        if bounds[term] > affordable:
+        if bounds[term] > deviance_to_beat:
             continue
-        candidate = fit(data, which, start, none, affordable)
+        candidate = fit(data, which, start, none, deviance_to_beat)
         bounds[term] = max(bounds[term], candidate.lower_bound)
+        if not drop and candidate.rank <= model.rank:
+            continue  # R ignores an addition that adds no rank
         score = candidate.deviance + penalty * candidate.rank
-        earlier = drop and winner != NO_MOVE and seen.first[term] < seen.first[winner]
-        if (score < lowest or (score == lowest and earlier)) and (
-            drop or candidate.rank > model.rank
-        ):
+        wins_ties = drop and winner != NO_MOVE and wald.first[term] < wald.first[winner]
+        if score < lowest or (score == lowest and wins_ties):
             winner, best, lowest = term, candidate, score
         if drop and candidate.deviance < SEPARATED and not exhaustive:
             break

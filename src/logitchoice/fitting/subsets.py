@@ -48,7 +48,7 @@ class _Node(NamedTuple):
 
 @inner_kernel
 def _score(criterion: Criterion, deviance: float, rank: int) -> float:
-    if criterion.ceiling == np.inf:
+    if criterion.ceiling == np.inf:  # every subset ties, so all are listed
         return -np.inf
     if len(criterion.penalty):
         return deviance + criterion.penalty[rank]
@@ -59,8 +59,9 @@ def _score(criterion: Criterion, deviance: float, rank: int) -> float:
 def _columns_of(term_of: Array, mask: int) -> Array:
     which, k = np.empty(len(term_of), np.intp), 0
     for j in range(len(term_of)):
-        which[k] = j
-        k += term_of[j] == ALWAYS or (mask >> term_of[j]) & 1
+        if term_of[j] == ALWAYS or (mask >> term_of[j]) & 1:
+            which[k] = j
+            k += 1
     return which[:k]
 
 
@@ -81,8 +82,8 @@ def _branch(
     criterion: Criterion, best: float, stack: list[_Node],
 ) -> Array:  # fmt: skip
     """Push a child for each droppable term. Returns the terms from the weakest to the strongest."""
-    seen = survey(model, term_of, terms)
-    order, droppable = ascending(seen.statistic), node.droppable
+    wald = survey(model, term_of, terms)
+    order, droppable = ascending(wald.statistic), node.droppable
     deviance = max(node.least_deviance, model.lower_bound)
     # The strongest term's branch gets the most subsets, since it is the likeliest to be cut.
     for term in order[::-1]:
@@ -92,7 +93,7 @@ def _branch(
             if _score(criterion, deviance, rank) > best + _NEAR:
                 break  # later children have more terms fixed still
             droppable &= ~(1 << term)
-            _, start, bound = without_term(data, model, seen, term, criterion.ceiling < np.inf)
+            _, start, bound = without_term(data, model, wald, term, criterion.ceiling < np.inf)
             mask = node.mask & ~(1 << term)
             stack.append(_Node(mask, droppable, max(deviance, bound), rank, start))
     return order
@@ -133,8 +134,9 @@ def search(
         if node.droppable:
             full_rank = full_rank or model.rank == len(term_of)
             order = _branch(data, term_of, terms, node, model, full_rank, criterion, best, stack)
+            # A good score early cuts more: try dropping the weakest term, the two weakest, ...
             if prunes and node.mask == everything:
-                mask = everything  # a good score early cuts more, so try the strongest terms first
+                mask = everything
                 for term in order:
                     mask &= ~(1 << term)
                     stack.append(_Node(mask, 0, model.lower_bound, 1, none))

@@ -1,4 +1,7 @@
-"""Chi-squared p-values on the log scale, by the recurrence of the incomplete gamma function."""
+"""Chi-squared p-values on the log scale: p = Q(df / 2, χ² / 2), the incomplete gamma function.
+
+It starts from Q(1, x) = exp(−x) or Q(1/2, x) = erfc(√x). See Abramowitz and Stegun (1964), 6.5.
+"""
 
 import math
 

@@ -23,14 +23,14 @@ def univariate_tests(
     for term in range(terms):
         which, start, _ = with_term(data, term_of, base, of_base, term)
         model = fit(data, which, start, np.empty(0), np.inf)
-        seen, df = survey(model, term_of, terms), model.rank - base.rank
+        wald, df = survey(model, term_of, terms), model.rank - base.rank
         if df > 0 and not model.finite:
             log_p[term], separated = log_p_value(base.deviance - model.deviance, df), True
         elif joint:
-            log_p[term] = log_p_value(seen.statistic[term], df)
+            log_p[term] = log_p_value(wald.statistic[term], df)
         elif df > 0:
             for a in range(len(base.which), len(which)):
-                variance = seen.covariance[a, a]
+                variance = wald.covariance[a, a]
                 if variance > 0:
                     log_p[term] = min(log_p[term], log_p_value(model.coef[a] ** 2 / variance, 1))
     return log_p, separated

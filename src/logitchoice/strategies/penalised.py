@@ -50,10 +50,11 @@ class Lasso:
                 return problem.ml_model(which)
             return _polish(problem, which, coef[which], curve.lambdas[place] * factors[which])
 
-        separated = False
+        notes += curve.notes
         if self.refit or keep:  # only a coefficient without a penalty can be infinite
-            separated = not problem.ml_fit(which if self.refit else problem.columns(keep)).finite
-        notes += (*curve.notes, "separated") if separated else curve.notes
+            unpenalised = which if self.refit else problem.columns(keep)
+            if not problem.ml_fit(unpenalised).finite:
+                notes += ("separated",)
         return Choice(keep | problem.terms_of(which), finish, notes, Tuning(curve, place))
 
     def seconds(self, size: Size) -> float:
@@ -101,7 +102,7 @@ class Ridge:
         curve = folds.curve(ridge_paths(folds.z, *folds.trainings, _RIDGE_GRID), self.scoring)
         place, which = curve.best("min"), np.flatnonzero(problem.spread < np.inf)
         model = problem.model(which, curve.coefs[place, which])
-        return Choice(problem.terms_of(which), model, curve.notes, Tuning(curve, place))
+        return Choice(problem.varying, model, curve.notes, Tuning(curve, place))
 
     def seconds(self, size: Size) -> float:
         return 1e-3 + 3e-7 * size.n * (size.p + 4) + 20 * size.one_fit

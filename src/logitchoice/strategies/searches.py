@@ -24,6 +24,7 @@ _FEW_TERMS = 5  # up to here, one table of every subset serves all the criteria
 _SECONDS_EACH = 8e-11  # for a multiplication
 _CRITERIA = (*PENALISED, *OTHER_CRITERIA)
 _EVERY_SUBSET = Criterion(NONE, 0.0, 0, np.inf)
+_ADVICE = "Leave some terms out, or use stepwise search or the lasso."
 
 
 def search_seconds(rows: int) -> float:
@@ -85,7 +86,8 @@ class BestSubset:
         scores = self.scores(models).tolist()
         lowest = min(scores, default=math.inf)
         notes = ("ruled_out",) if math.inf in scores and not callable(self.criterion) else ()
-        if lowest >= (math.log(self.alpha) if self.criterion == "lrt" else math.inf):
+        to_beat = math.log(self.alpha) if self.criterion == "lrt" else math.inf
+        if lowest >= to_beat:
             tied = [keep]
         else:
             tied = [models.terms(row) for row, score in enumerate(scores) if score <= lowest + TIE]
@@ -123,21 +125,25 @@ class BestSubset:
     def _search(
         self, problem: Problem, keep: frozenset[int], criterion: Criterion
     ) -> tuple[list[int], Subsets, float]:
-        (free, place), every = problem.free_terms(keep), criterion is _EVERY_SUBSET
-        advice = "Leave some terms out, or use stepwise search or the lasso."
-        if len(free) > (most := 16 if every else 40):
+        every = criterion is _EVERY_SUBSET
+        # A constant term ties with its absence, so each would double the best subsets.
+        free, place = problem.free_terms(keep, constants=every)
+        most = 16 if every else 40
+        if len(free) > most:
             kind = "A criterion that must score every subset" if every else "An exact search"
-            raise InputError(f"{kind} takes at most {most} terms, not {len(free)}. {advice}")
-        one_step = iteration_cost.py_func(problem.n, problem.p + 1)
+            raise InputError(f"{kind} takes at most {most} terms, not {len(free)}. {_ADVICE}")
         budget = self.effort * search_seconds(problem.n) / _SECONDS_EACH
-        if not every or 2 ** len(free) * one_step < budget:
-            budget = np.inf if every else budget
+        if every:  # its work is known beforehand, and is never cut short
+            one_step = iteration_cost.py_func(problem.n, problem.p + 1)
+            if 2 ** len(free) * one_step < budget:
+                table, _, work = search(problem.data, place, len(free), criterion, np.inf)
+                return free, table, work
+        else:
             table, rows, work = search(problem.data, place, len(free), criterion, budget)
             if rows >= 0:
-                listed = table if every else Subsets(*(column[:rows] for column in table))
-                return free, listed, work
+                return free, Subsets(*(column[:rows] for column in table)), work
         raise InputError(
-            f"An exact search over these {len(free)} terms would take too long. {advice} "
+            f"An exact search over these {len(free)} terms would take too long. {_ADVICE} "
             "In Python, a larger effort= allows a longer search."
         )
 
@@ -165,7 +171,8 @@ class Stepwise:
         if drops:
             every = np.concatenate((start, np.flatnonzero(place >= 0)))
             start = problem.columns(keep | problem.terms_of(independent(problem.data, every)))
-        price, first = _penalties(self.criterion, problem.n, 0)[1], problem.ml_fit(start)
+        first = problem.ml_fit(start)
+        price = penalty(self.criterion, np.ones(1), problem.n).item()
         which, moves = stepwise(
             problem.data, place, len(free), first, price, drops, adds, bool(self.exhaustive)
         )
@@ -183,7 +190,7 @@ class Stepwise:
 @dataclass(eq=False, repr=False)
 class FullModel:
     def choose(self, problem: Problem) -> Choice:
-        return problem.ml_choice(problem.terms_of(np.flatnonzero(problem.spread < np.inf)))
+        return problem.ml_choice(problem.varying)
 
     def seconds(self, size: Size) -> float:
         return 5 * size.one_fit

@@ -1,5 +1,6 @@
 """Cross-validation of a penalised path, by the rules of cv.glmnet."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -59,10 +60,11 @@ def make_folds(problem: Problem, cv: Any, random_state: Any) -> Folds:
     if not isinstance(cv, int | np.integer):
         require(not isinstance(cv, str), f"cv must be a whole number or a splitter, not {cv!r}.")
         pairs = cv.split(problem.x, problem.y, problem.groups) if hasattr(cv, "split") else cv
+        pairs = list(pairs) if isinstance(pairs, Iterator) else pairs  # a splitter's errors show
         rows = np.arange(problem.n)
         try:
             folds = [(rows[train], rows[test]) for train, test in pairs]
-        except (TypeError, IndexError) as error:
+        except (TypeError, IndexError, ValueError) as error:
             raise InputError(
                 "cv must be a whole number, a splitter, or a list of pairs of training and test "
                 "rows, counted from 0. For each row's fold, pass scikit-learn's PredefinedSplit."
@@ -75,8 +77,8 @@ def make_folds(problem: Problem, cv: Any, random_state: Any) -> Folds:
     units, kind = np.arange(problem.n), "rows"
     if problem.groups is not None:
         # Numbered as they first appear, so that shuffled rows give other folds.
-        _, first, inverse = np.unique(problem.groups, return_index=True, return_inverse=True)
-        units, kind = first.argsort().argsort()[inverse], "groups"
+        _, first_row, group = np.unique(problem.groups, return_index=True, return_inverse=True)
+        units, kind = np.searchsorted(np.sort(first_row), first_row[group]), "groups"
     if (count := units.max() + 1) < cv:
         raise DegenerateSample(f"Cross-validation needs at least {cv} {kind}, not {count}.")
     if kind == "rows" and isinstance(random_state, int):
@@ -85,8 +87,10 @@ def make_folds(problem: Problem, cv: Any, random_state: Any) -> Folds:
 
 
 def _two_of_each_class(problem: Problem, rows: Array) -> bool:
-    certain = problem.n - len(rows) + 2 <= min(problem.events, problem.n - problem.events)
-    return certain or 2 <= int(np.count_nonzero(problem.y[rows])) <= len(rows) - 2
+    held_out = problem.n - len(rows)
+    if min(problem.events, problem.n - problem.events) - held_out >= 2:  # no need to count
+        return True
+    return 2 <= int(np.count_nonzero(problem.y[rows])) <= len(rows) - 2
 
 
 class Validation:
@@ -101,13 +105,14 @@ class Validation:
                 f"on 2 rows of each class. Here {len(usable)} do, as {problem.events} of the "
                 f"{problem.n} rows are events."
             )
-        self.z, self.rows_per_fold = problem.data.z, problem.n / len(folds)
+        held_out = sum(len(test) for _, test in folds)
+        self.z, self.rows_per_fold = problem.data.z, held_out / len(folds)
         self.trainings = end_to_end([np.arange(problem.n), *(train for train, _ in usable)])
         self.rows, self.edges = end_to_end([test for _, test in usable])
         self.path_of, self.parts = np.arange(1, len(usable) + 1), len(folds)
         if self.rows_per_fold < 3:  # as in glmnet, each row is then scored alone
             self.path_of = self.path_of.repeat(np.diff(self.edges))
-            self.edges, self.parts = np.arange(len(self.rows) + 1), sum(len(f[1]) for f in folds)
+            self.edges, self.parts = np.arange(len(self.rows) + 1), held_out
 
     def curve(self, paths: Paths, scoring: str, notes: tuple[str, ...] = ()) -> Curve:
         one_of("scoring", scoring, SCORINGS)
@@ -127,5 +132,7 @@ class Validation:
 
 def validation(problem: Problem, cv: Any, random_state: Any) -> Validation:
     """The one that strategies share, unless a splitter or a generator could deal other folds."""
-    key = ("folds", cv, random_state) if type(cv) is type(random_state) is int else object()
+    if not (isinstance(cv, int) and isinstance(random_state, int)):
+        return Validation(problem, cv, random_state)
+    key = "folds", cv, random_state
     return problem.remember(key, lambda: Validation(problem, cv, random_state))
