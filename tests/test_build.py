@@ -41,6 +41,8 @@ seed = 1  # fixes the draws
 ```{code-cell} ipython3
 import os, pathlib
 from logitchoice.report import page
+page.begin("index", globals())
+page.answer("The front.")
 assert page.load("study", "selection")["estimate"].round(9).item() == 0.3
 table = pathlib.Path(os.environ["LOGITCHOICE_RESULTS"], "selection.0000.csv")
 table.write_text("n,note\\n007,NA\\n");
@@ -163,6 +165,10 @@ def test_a_build_then_a_prose_edit_then_a_broken_link(book, tmp_path, monkeypatc
     caption = page.select_one("#estimates .caption-text").text
     assert "Rerun with replicates = 5 and seed = 7." in caption
     assert tmp_path.name not in notebook
+    front = article("_build/html/index.html").select_one("#rerun")
+    assert "this page draws, replicates is 5, where the book has 1000" in front.text
+    assert front.text.count("seed is 7") == 1 and front.a["href"] == "study.html"
+    assert "none of these results to compare with" in front.text
 
     edit(book / "study.md", "First words", "Second thoughts")
     monkeypatch.setenv("GITHUB_REPOSITORY", "example/example")

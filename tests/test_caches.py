@@ -85,6 +85,24 @@ def test_a_users_code_is_cached_only_under_a_version(runs_again, own):
 def test_a_version_still_tells_settings_apart(runs_again):
     for strategy in priced(3), priced(4), LogisticRegression(C=1), LogisticRegression(C=2):
         assert runs_again(strategy, version="1")
+    for price in 3, 4:
+        criterion = lambda model, *, price=price: model.deviance + price * model.k  # noqa: E731
+        assert runs_again(lc.BestSubset(criterion), version="1")
+
+
+def test_a_version_copes_with_whatever_a_strategy_holds(runs_again):
+    def holding(thing):
+        strategy = Subclass()
+        strategy.thing = thing
+        return strategy
+
+    for thing in pd.DataFrame({"a": [1]}), pd.DataFrame({"a": [2]}), os, time:
+        assert runs_again(holding(thing), version="1")
+        assert not runs_again(holding(thing), version="1")
+    endless = []
+    endless.append(endless)
+    with pytest.warns(UserWarning, match="nothing is cached"):
+        assert all(runs_again(holding(endless), version="1") for _ in range(2))
 
 
 def test_a_users_measure_is_not_cached(runs_again):

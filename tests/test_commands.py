@@ -234,3 +234,17 @@ def test_a_forced_term_is_marked_and_any_name_can_be_printed(tmp_path):
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     (*_, row) = (line.split() for line in printed.splitlines() if line.startswith(b"smoker"))
     assert set(row[1:]) == {b"k"} and rb"\u4f53" in printed
+
+
+def test_a_report_keeps_the_names_of_columns_that_are_also_our_words(tmp_path):
+    X, y = table(0, n=300, p=2)
+    X.columns = ["slope", "full"]
+    X.assign(y=y).to_csv(file := tmp_path / "t.csv", index=False)
+    assert "It keeps slope and full." in report(tmp_path, file, "--model", "full").text
+
+
+def test_compare_names_the_limit_of_an_exact_search(tmp_path):
+    X, y = table(0, n=200, p=41)
+    X.assign(y=y).to_csv(file := tmp_path / "wide.csv", index=False)
+    answer = as_json("compare", file, "--strategy", "bic", "--strategy", "ridge", "--splits", 2)
+    assert "at most 40 terms" in answer["not_run"]["bic"]

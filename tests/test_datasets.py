@@ -66,7 +66,6 @@ def site(tmp_path, monkeypatch):
         use_download(
             monkeypatch, name, replace(PUBLISHED[name], checksum=checksum, addresses=addresses)
         )
-    monkeypatch.setattr(datasets, "_failures", {})
     monkeypatch.setenv("LOGITCHOICE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("LOGITCHOICE_DATA", str(site.own))
     monkeypatch.delenv("LOGITCHOICE_OFFLINE")
@@ -113,13 +112,15 @@ def test_a_download_is_made_once_and_again_if_the_cache_is_damaged(site):
     assert len(load("monks").y) == 2
 
 
-def test_a_bad_download_is_not_kept_or_tried_again(site):
-    (site.served / "SCADI.csv").write_text("<html>Sign in to this network</html>")
-    for _ in range(2):
-        with pytest.raises(Unavailable, match=r"checksum.*SCADI\.csv.*LOGITCHOICE_DATA"):
-            load("scadi")
-    assert len(site.requests) == 2
+def test_a_bad_download_is_not_kept_and_can_be_tried_again(site):
+    file = site.served / "SCADI.csv"
+    right = file.read_bytes()
+    file.write_text("<html>Sign in to this network</html>")
+    with pytest.raises(Unavailable, match=r"checksum.*SCADI\.csv.*LOGITCHOICE_DATA"):
+        load("scadi")
     assert list(DATASETS["scadi"].cached.parent.iterdir()) == []
+    file.write_bytes(right)
+    assert len(load("scadi").y) == 3
 
 
 def test_the_readers_folder_comes_first_and_a_cut_file_is_refused(site):
@@ -140,7 +141,8 @@ def test_an_empty_setting_does_not_mean_the_current_folder(site, monkeypatch):
 
 
 def test_fetch_missing_fills_the_cache():
-    fetch_missing()
+    assert not fetch_missing(["scadi"]) and not checksums()["monks"]
+    assert not fetch_missing(DATASETS)
     assert all(checksums()[name] for name in MADE_UP)
 
 
@@ -151,11 +153,10 @@ def test_a_silent_server_costs_one_time_out_in_all(monkeypatch):
         for name in MADE_UP:
             use_download(monkeypatch, name, replace(PUBLISHED[name], addresses=(address,)))
         start = time.monotonic()
-        fetch_missing()
-        for name in MADE_UP:
-            with pytest.raises(Unavailable, match="download failed"):
-                load(name)
+        assert fetch_missing(DATASETS) == dict.fromkeys(MADE_UP, "the download failed")
         assert time.monotonic() - start < len(MADE_UP)
+        with pytest.raises(Unavailable, match="download failed"):
+            load("scadi")
 
 
 @pytest.mark.parametrize("file", ["pima-indians-diabetes.data", "diabetes.csv", "pima.csv"])

@@ -10,7 +10,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, KFold, cross_val_score
+from sklearn.model_selection import GroupKFold, KFold, RepeatedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.utils.estimator_checks import check_estimator
@@ -268,6 +268,11 @@ def test_each_kind_of_cv_works_or_says_why_not():
             model.fit(X, y)
 
 
+def test_a_repeated_splitter_is_judged_by_the_size_of_its_folds():
+    cv = RepeatedKFold(n_splits=5, n_repeats=5, random_state=0)  # 25 folds, of 40 rows each
+    assert lc.Lasso("auc", cv).fit(*table(0, n=200)).scoring_ == "auc"
+
+
 def test_a_random_state_object_seeds_the_folds():
     fits = [lc.Lasso(random_state=np.random.RandomState(s)).fit(*read("clinic")) for s in (1, 1, 2)]
     assert fits[0].cv_scores_[5] == fits[1].cv_scores_[5] != fits[2].cv_scores_[5]
@@ -281,6 +286,8 @@ ROWS = np.arange(90)
     [
         (ROWS % 5, None, "PredefinedSplit"),
         (2.5, None, "whole number"),
+        (np.split(ROWS, 3), None, "pairs of training and test"),
+        (3, ROWS[:80], "one label for each of the 90 rows"),
         ([(ROWS[:60] + 1, ROWS[60:] + 1)] * 3, None, "counted from 0"),
         ([(ROWS, ROWS[:0])] * 3, None, "no test rows"),
         (3, [None, *"ab" * 44, "c"], "needs a group"),

@@ -120,6 +120,17 @@ def test_lasso_fits_meet_the_optimality_conditions(trouble, shape):
             assert worst_violation(problem, model.coef, model.intercept, level) < 1e-5
 
 
+def test_the_lasso_is_optimal_with_more_active_duplicates_than_rows():
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((30, 20))
+    problem = lc.Problem(np.repeat(x, 6, axis=1), x[:, :6].sum(axis=1) + rng.logistic(size=30) > 0)
+    curve, _ = lc.Lasso().choose(problem).detail
+    assert np.count_nonzero(curve.coefs[-1]) > problem.n + 8
+    for level, coef in zip(curve.lambdas, curve.coefs, strict=True):
+        model = problem.model(np.arange(problem.p + 1), coef)
+        assert worst_violation(problem, model.coef, model.intercept, level) < 1e-5
+
+
 def test_kept_terms_are_not_penalised():
     X, y = table(3, p=6)
     model = lc.Lasso(keep=["v2", "v4"]).fit(X, y)
@@ -167,6 +178,14 @@ def test_every_subset_has_its_own_maximum_likelihood_deviance(trouble):
         x = x.loc[:, abs(np.linalg.qr(x).R.diagonal()) > 1e-8]  # statsmodels needs full rank
         expected = sm.GLM(y, x, sm.families.Binomial()).fit()
         assert (row.k, row.deviance) == pytest.approx((x.shape[1], expected.deviance))
+
+
+@pytest.mark.parametrize("criterion", ["aic", "lrt"])
+def test_constant_columns_do_not_burden_an_exact_search(criterion):
+    X, y = table(0, p=8)
+    padded = pd.DataFrame(1.0, X.index, range(40)).add_prefix("same").join(X)
+    plain, model = (lc.BestSubset(criterion, keep=["v1"]).fit(one, y) for one in (X, padded))
+    assert model.selected_ == plain.selected_ != ["v1"]
 
 
 def test_an_exact_search_that_cannot_finish_is_refused():

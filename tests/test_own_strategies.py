@@ -11,9 +11,10 @@ import pytest
 from click.testing import CliRunner
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -185,3 +186,16 @@ runs = lc.simulate(lc.Algorithm1(100), ["aic"], 4, measures=half, jobs=2, progre
 print(runs["half"].mean())
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "0.5"
+
+
+def test_a_class_or_a_lone_ensemble_is_a_strategy():
+    assert list(lc.resolve([GaussianNB, "bic"])) == ["GaussianNB", "bic"]
+    assert list(lc.resolve(RandomForestClassifier())) == ["RandomForestClassifier()"]
+
+
+def test_the_seed_fixes_a_rivals_shuffled_folds():
+    grid = {"C": np.geomspace(0.01, 1, 5)}
+    rival = GridSearchCV(LogisticRegression(), grid, cv=KFold(2, shuffle=True))
+    design = lc.Discrimination(5, 60)
+    first, second = (lc.simulate(design, {"rival": rival}, 6, jobs=1) for _ in range(2))
+    assert first.equals(second) and rival.cv.random_state is None

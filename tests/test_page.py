@@ -90,3 +90,8 @@ def test_save_writes_only_inside_a_build(tmp_path, monkeypatch):
     page.save("selection", frame.iloc[:0])
     tables = [path.read_text().split() for path in sorted(tmp_path.iterdir())]
     assert tables == [["failed,ok", "1,True", ",False"], ["failed,ok"]]
+
+
+def test_a_table_may_have_no_rows(shown):
+    soup = table_of(shown, pd.DataFrame({"dataset": [], "gini": []}))
+    assert [cell.text for cell in soup("th")] == ["dataset", "gini"] and not soup("td")

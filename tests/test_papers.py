@@ -12,7 +12,7 @@ from logitchoice.data.datasets import load
 from logitchoice.papers import reference, theory, verdicts
 from logitchoice.papers.reference import judge
 from logitchoice.papers.verdicts import Case, Claim, never_worse
-from logitchoice.report.studies import advice, gini_rows, selection_rows
+from logitchoice.report.studies import gini_rows, selection_rows
 from logitchoice.studies.results import Estimate
 
 
@@ -73,7 +73,7 @@ def test_table_1_comes_back_at_a_tenth_of_its_scale(karhunen):
 
 def test_no_strategy_is_advised_where_a_trivial_rule_beats_it(karhunen):
     frontier = lc.Frontier(karhunen.where(n=100))
-    ranges = advice(frontier, 3).set_index("strategy")
+    ranges = frontier.advice(3).set_index("strategy")
     assert (ranges.index[0], ranges.index[-1]) == ("keep no term", "keep every term")
     assert ranges["start"].tolist()[1:] == pytest.approx(ranges["end"].tolist()[:-1])
     for name, phi in ranges[1:-1].mean(axis=1).items():

@@ -320,3 +320,31 @@ def test_stata_codes_give_the_event_and_the_reference(tmp_path, event):
     table.to_stata(tmp_path / "t.dta", value_labels=labels, write_index=False)
     data = prepare(read_table(tmp_path / "t.dta"), "y", event=event, missing=["smoke=9"])
     assert data.event == "ill" and levels(data, "smoke") == ["never", "ever"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "code"),
+    [
+        (["120", "1,350.5", "9,999"], "9999"),
+        (["$12", "$30", "$999"], "999"),
+        (["1,5", "2,25", "99,9"], "99.9"),
+    ],
+)
+def test_the_option_that_a_message_names_settles_a_formatted_code(clinic, cells, code):
+    table = clinic.assign(x=cells * 40)
+    with pytest.raises(InputError, match=f"--missing x={code};"):
+        prepare(table, "readmitted")
+    assert len(prepare(table, "readmitted", missing=[f"x={code}"]).X) == 80
+
+
+def test_temperatures_in_fahrenheit_are_not_codes(clinic):
+    assert len(prepare(clinic.assign(x=[97, 98, 99, 100] * 30), "readmitted").X) == 120
+
+
+def test_the_rarer_outcome_is_found_from_counts_with_separators():
+    table = pd.DataFrame({"x": [*"aabb"], "y": [*"pqpq"], "n": ["1,200", "300", "2,500", "400"]})
+    prepared = prepare(table, "y", count="n")
+    assert (prepared.event, prepared.y.sum(), len(prepared.y)) == ("q", 700, 4400)
+    for options in {"count": "n"}, {"numbers": ["n"]}:
+        with pytest.raises(InputError, match="cannot be a factor and a number"):
+            prepare(table, "y", factors=["n"], **options)

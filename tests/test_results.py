@@ -160,3 +160,32 @@ def test_a_frontier_may_run_to_infinity():
 def test_a_slip_in_a_question_to_the_results_is_named(ask, message):
     with pytest.raises(lc.InputError, match=message):
         ask(lc.study(BOTH, TWO, 20))
+
+
+def test_a_setting_is_known_in_a_joined_run_that_lacks_its_first_replicates():
+    first, second = (lc.simulate(own(effects={name: 1}), TWO, 9) for name in "ab")
+    summary = lc.summarize(pd.concat([first, second.query("replicate > 2")]))
+    assert "effect[b]" in summary and set(summary["replicates"]) == {9, 6}
+
+
+@pytest.mark.parametrize("run", [lc.simulate, lc.study])
+@pytest.mark.parametrize("name", ["error", "notes", "n", "seed"])
+def test_a_measure_may_not_take_the_name_of_a_column(run, name):
+    with pytest.raises(lc.InputError, match="Rename that measure"):
+        run(BOTH[1], TWO, 2, measures={name: "size"})
+
+
+def test_an_infinite_measure_has_an_infinite_mean():
+    measures = {"size": "size", "odds": lambda sample, choice: np.inf}
+    results = lc.study(BOTH[1], ["aic"], 20, measures=measures)
+    assert results.mean("aic", "odds").value == np.inf
+    assert results.mean("aic", "size") == lc.study(BOTH[1], ["aic"], 20).mean("aic", "size")
+
+
+def test_frontiers_of_custom_designs_are_paired_and_titled():
+    null = own(covariates={"a": lc.Normal(0, 1), "b": lc.Normal()}, effects={})
+    results = lc.study([null, own(), own(effects={"b": 1})], TWO, 20)
+    titles = [axes.get_title("left") for axes in lc.Frontier(results).plot().axes]
+    assert titles == ["(a) effect[a] = 1", "(b) effect[a] = 0"]
+    with pytest.raises(lc.InputError, match="No design has"):
+        results.where(n=61).usable()

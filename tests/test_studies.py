@@ -75,6 +75,13 @@ def test_splits_keep_groups_whole():
     assert sample.problem.n == 140 and set(sample.problem.x[:, 0]).isdisjoint(sample.test_x[:, 0])
 
 
+def test_splits_need_a_group_for_every_row():
+    x, y = np.arange(40.0)[:, None], np.arange(40) % 2
+    for groups in np.arange(30), [None, *range(39)]:
+        with pytest.raises(lc.InputError, match="group"):
+            lc.Splits(x, y, groups=groups)
+
+
 def test_aics_specificity_matches_theory():
     found = lc.study(lc.Algorithm1(1000, true_terms=0), ["aic"], 2000, jobs=1).mean("aic", "spec")
     expected = stats.chi2.cdf(2, 1) ** 3 * stats.chi2.cdf(4, 2)

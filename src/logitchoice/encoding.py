@@ -49,11 +49,12 @@ class Encoding:
     def matrix(self, frame: pd.DataFrame, unused: Container[int] = ()) -> Array:
         """The design columns. Those of ``unused`` terms are zero, whatever the frame holds."""
         if self.levels or unused:
-            parts = enumerate(values for _, values in frame.items())
-            x = np.vstack([self._columns(at, values, at in unused) for at, values in parts]).T
+            places = range(frame.shape[1])
+            x = np.vstack([self._columns(at, frame.iloc[:, at], at in unused) for at in places]).T
         else:
             x = frame.to_numpy(np.float64, na_value=np.nan)
-        if not (finite := np.isfinite(x).all(axis=0)).all():
+        finite = np.isfinite(x).all(axis=0)
+        if not finite.all():
             name = self.names[self.terms.of_column[finite.argmin()]]
             raise InputError(f"Column {name!r} holds NaN or infinity. Drop or fill those rows.")
         return x
@@ -63,7 +64,9 @@ class Encoding:
             return np.zeros(len(values)) if unused else values.to_numpy(np.float64, na_value=np.nan)
         name, levels = self.names[at], self.levels[at]
         codes = np.zeros(len(values)) if unused else levels.get_indexer(values)
-        if len(new := values[codes < 0]) and len(new := new[~new.isin(self.unseen[at])]):
+        new = values[codes < 0]
+        new = new[~new.isin(self.unseen[at])]
+        if len(new):
             require(new.notna().all(), f"Column {name!r} holds NaN. Drop or fill those rows.")
             raise InputError(
                 f"Column {name!r} has the level {str(new.iloc[0])!r}, which the fitted data "
@@ -127,9 +130,19 @@ def two_classes(y: Array) -> Array:
     return classes
 
 
+def group_labels(groups: Any, rows: int) -> Array | None:
+    if groups is None:
+        return None
+    labels = np.asarray(groups)
+    require(labels.shape == (rows,), f"groups needs one label for each of the {rows:,} rows.")
+    require(not pd.isna(labels).any(), "Every row needs a group.")
+    return labels
+
+
 def to_problem(X: Any, y: Any, groups: Any = None) -> Problem:
-    """A ``Problem`` from covariates and an outcome with two values."""
+    """A ``Problem`` from covariates and an outcome with two values. Groups are numbered from 0."""
     frame, y = pd.DataFrame(as_pandas(X)), np.asarray(y)
     encoding = Encoding.learn(frame)
-    groups = None if groups is None else pd.factorize(pd.Series(groups), use_na_sentinel=False)[0]
+    if groups is not None:
+        groups, _ = pd.factorize(group_labels(groups, len(frame)))
     return Problem(encoding.matrix(frame), y == two_classes(y)[1], encoding.terms, groups)

@@ -11,7 +11,7 @@ from sklearn.utils import validation
 from sklearn.utils.multiclass import check_classification_targets
 
 from logitchoice.criteria import OTHER_CRITERIA, PENALISED
-from logitchoice.encoding import Encoding, as_pandas, to_problem, two_classes
+from logitchoice.encoding import Encoding, as_pandas, group_labels, to_problem, two_classes
 from logitchoice.errors import one_of, require
 from logitchoice.fitting.layout import Array
 from logitchoice.labels import NOTES
@@ -48,15 +48,14 @@ class Selector(ClassifierMixin, SelectorMixin, BaseEstimator):
         require(not weights, "Weights are not supported. For groups, write fit(X, y, groups=...).")
         require(y is not None, "The fit requires y to be passed, but the target y is None.")
         frame, y = self._frame(X, reset=True), validation.column_or_1d(y, warn=True)
-        validation.check_consistent_length(frame, y, groups)
+        validation.check_consistent_length(frame, y)
         if y.dtype.kind in "fO" and not pd.isna(y).any():
             check_classification_targets(y)
         self.classes_ = two_classes(y)
         self._encoding = Encoding.learn(frame)
         terms = self._encoding.terms
         require(terms.columns, "There are no covariates that vary.")
-        groups = None if groups is None else np.asarray(groups)
-        require(groups is None or not pd.isna(groups).any(), "Every row needs a group.")
+        groups = group_labels(groups, len(frame))
         problem = Problem(self._encoding.matrix(frame), y == self.classes_[1], terms, groups)
         choice = self.choose(problem)
         self._model, self._support = choice.model, np.zeros(len(terms.names), bool)
@@ -77,7 +76,7 @@ class Selector(ClassifierMixin, SelectorMixin, BaseEstimator):
             self.lambda_, self.lambdas_ = float(curve.lambdas[place]), curve.lambdas
             self.coef_path_ = curve.coefs[:, 1:] / problem.spread[1:]
             self.scoring_, self.cv_scores_, self.cv_errors_ = curve.scoring, curve.mean, curve.error
-        elif isinstance(self, searches.Stepwise):
+        elif isinstance(self, searches.Stepwise) and choice.detail is not None:
             self.moves_ = [problem.terms.names[term] for term in choice.detail]
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:

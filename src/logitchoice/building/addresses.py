@@ -4,12 +4,14 @@ import os
 import re
 import subprocess
 from contextlib import suppress
+from functools import cache
 
 from logitchoice.settings import PACKAGE
 
 LOCAL_INSTALL = "pip install .  # in a copy of the repository"
 
 
+@cache
 def _git(*arguments: str) -> str | None:
     if (PACKAGE.parents[1] / ".git").exists():
         with suppress(OSError, subprocess.CalledProcessError):

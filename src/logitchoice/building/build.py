@@ -43,7 +43,7 @@ def build(out: Path, values: Mapping[str, Any], options: Options, only: str | No
     started, book = time.time(), read_chapters()
     if only:
         one_of("The chapter", only, book)
-    asked = [book[name] for name in (_with_needs(book, only) if only else book)]
+    asked = [book[name] for name in ([only, *_needed_by(book, only)] if only else book)]
     parameters = values_for(asked, values, options.quick)
     for name in METHODS_CHAPTERS:
         if only and name not in parameters and f"({name}.md" in read_page(only):
@@ -67,10 +67,12 @@ def build(out: Path, values: Mapping[str, Any], options: Options, only: str | No
         site.renderer(stage := Path(folder).resolve(), whole=not only) as renderer,
     ):
         if "real-datasets" in notebooks and not settings.offline():
-            datasets.fetch_missing()
+            failures = datasets.fetch_missing(parameters["real-datasets"]["datasets"])
+            for name, failure in failures.items():
+                tell(f"The {name} data are not at hand: {failure}.")
         os.environ["LOGITCHOICE_OFFLINE"] = "1"  # downloads are tried once, before any chapter
         checksums = datasets.checksums()
-        needs = {name: book[name].needs for name in notebooks}
+        needs = {name: _needed_by(book, name) for name in notebooks}
         runs, ran = execute.execute(notebooks, needs, (provenance.package_versions(), checksums))
 
         results.write_notebooks(notebooks, runs, stage / "notebooks")
@@ -108,10 +110,10 @@ def build(out: Path, values: Mapping[str, Any], options: Options, only: str | No
     return out / first_page
 
 
-def _with_needs(book: Mapping[str, Chapter], name: str) -> list[str]:
-    """A chapter, then all those whose results it uses."""
-    needed = [one for need in book[name].needs for one in _with_needs(book, need)]
-    return [name, *(one for one in book if one in needed)]
+def _needed_by(book: Mapping[str, Chapter], name: str) -> list[str]:
+    """All the chapters whose results this one uses, directly or through another."""
+    needed = [one for need in book[name].needs for one in (need, *_needed_by(book, need))]
+    return [one for one in book if one in needed]
 
 
 def _environment(options: Options, started: float, stage: Path) -> dict[str, str]:

@@ -1,29 +1,28 @@
 """Executed chapters, kept under everything that determines their outputs but not their prose."""
 
-import glob
 import json
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from nbformat import NotebookNode
 
 from logitchoice import settings, storage
+from logitchoice.building.chapters import changes, read_widget
 from logitchoice.building.kernel import Execution
 
 VERSIONS_KEPT = 10  # of each chapter
+_PACKAGE = ("**/*.py", "data/*.yml", "papers/*/*.csv")  # bundled datasets have their checksums
 
 
 def entry(name: str, notebook: NotebookNode, context: object) -> Path | None:
     """Where this run of a chapter is kept. A run on a reader's own file or code is never kept."""
-    values: Mapping[str, Any] = notebook.metadata.papermill["parameters"]
+    values = changes(notebook)
     if values.get("file") or ":" in str(values.get("strategies")):
         return None
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    key = storage.digest(code, _package_digest(), context)
+    key = storage.digest(code, read_widget(name), settings.source_digest(*_PACKAGE), context)
     return settings.cache_folder() / "chapters" / name / f"{key}.run"
 
 
@@ -38,10 +37,3 @@ def store(path: Path | None, execution: Execution) -> None:
         with suppress(OSError):  # another build may be tidying too
             for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-VERSIONS_KEPT]:
                 old.unlink()
-
-
-def _package_digest() -> str:
-    """The package's code and data, without compiled files and the wheel's copy of the prose."""
-    files = (path.relative_to(settings.PACKAGE) for path in settings.PACKAGE.rglob("*.*"))
-    kept = (file for file in files if not {"__pycache__", "_book"} & set(file.parts))
-    return settings.source_digest(*(glob.escape(file.as_posix()) for file in sorted(kept)))

@@ -40,6 +40,11 @@ class Chapter:
         return notebook
 
 
+def changes(notebook: NotebookNode) -> dict[str, Any]:
+    """The values that `Chapter.with_values` injected."""
+    return notebook.metadata.papermill["parameters"]
+
+
 def book_root() -> Path:
     """The folder with book/ and the two YAML files: inside a wheel, or the top of a checkout."""
     if folder := os.environ.get("LOGITCHOICE_BOOK"):
@@ -49,6 +54,12 @@ def book_root() -> Path:
 
 def read_page(name: str) -> str:
     return (book_root() / "book" / f"{name}.md").read_text("utf-8")
+
+
+def read_widget(name: str) -> str:
+    """The HTML of a chapter's interactive figure, or nothing if it has none."""
+    path = book_root() / "book" / "_widgets" / f"{name}.html"
+    return path.read_text("utf-8") if path.is_file() else ""
 
 
 def read_pages() -> dict[str, str]:

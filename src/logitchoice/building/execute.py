@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from logitchoice import settings
 from logitchoice.building import cache
+from logitchoice.building.chapters import changes
 from logitchoice.building.compiling import compile_kernels
 from logitchoice.building.kernel import Execution, Kernel
 from logitchoice.building.progress import Relay, tell
@@ -35,7 +36,10 @@ def execute(
     bar = tqdm(total=len(notebooks), bar_format=layout, disable=None, leave=False)
 
     def start(name: str) -> None:
-        inputs = {need: runs[need].tables for need in needs[name]}
+        inputs = {
+            "tables": {need: runs[need].tables for need in needs[name]},
+            "changes": {need: changes(notebooks[need]) for need in needs[name]},
+        }
         entry = cache.entry(name, notebooks[name], (context, inputs))
         if cached := cache.load(entry):
             return finish(name, cached)

@@ -56,7 +56,7 @@ class Kernel(KernelManager):
     def run(
         self, notebook: nbformat.NotebookNode, inputs: Mapping[str, Any], relay: Relay
     ) -> Execution:
-        """``inputs`` holds the tables of the chapters that this one needs."""
+        """``inputs`` holds the tables and changed settings of the chapters that this one needs."""
         started = time.time()
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             results, log = Path(scratch, "results"), Path(scratch, "kernel.log")

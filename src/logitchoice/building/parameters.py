@@ -56,7 +56,9 @@ _KINDS = {"integer": "a whole number", "float": "a number", "boolean": "true or 
 
 def read_settings(assignments: Iterable[str], file: Path | None = None) -> dict[str, Any]:
     """Values from a YAML file, overridden by NAME=VALUE assignments."""
-    values = _load(file.read_bytes(), str(file)) or {} if file else {}
+    values: Any = {}
+    if file:
+        values = _load(file.read_bytes(), str(file)) or {}
     require(isinstance(values, dict), f"{file} must hold lines of the form name: value.")
     for assignment in assignments:
         name, equals, text = assignment.partition("=")

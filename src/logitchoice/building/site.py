@@ -14,7 +14,7 @@ import nbformat
 import yaml
 
 from logitchoice.building import BuildError, provenance
-from logitchoice.building.chapters import book_root, read_pages
+from logitchoice.building.chapters import book_root, changes, read_pages
 
 # Importing takes seconds, so it is done while the chapters run. A line on stdin says "go".
 RENDERER = """
@@ -76,10 +76,10 @@ def stage_sources(stage: Path, only: str | None, record: Mapping[str, Any], pdf:
             shutil.copyfile(file, copy)  # not copytree, which would copy read-only permissions
     for name in record["chapters"]:
         notebook = nbformat.read(stage / "notebooks" / f"{name}.ipynb", nbformat.NO_CONVERT)
-        # A rerun's opening gives each value once, where these two cells would give some twice.
-        for cell in notebook.cells if notebook.metadata.papermill["parameters"] else ():
-            if {"parameters", "injected-parameters"} & set(cell.metadata.get("tags", [])):
-                cell.metadata["tags"].append("remove-cell")
+        if changes(notebook):  # its opening gives each value once, and these cells some twice
+            for cell in notebook.cells:
+                if {"parameters", "injected-parameters"} & set(cell.metadata.get("tags", [])):
+                    cell.metadata["tags"].append("remove-cell")
         nbformat.write(notebook, source / f"{name}.ipynb")
     if "provenance" in pages:
         page = provenance.fill_page(pages["provenance"], record)

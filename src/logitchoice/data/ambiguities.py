@@ -1,5 +1,7 @@
 """Numbers that may not be measurements. Only the reader knows, so we stop and ask."""
 
+import re
+
 import pandas as pd
 
 from logitchoice.data.cells import place
@@ -10,15 +12,23 @@ _SURVEY_CODES = [77, 88, 97, 98, 777, 888, 7777, 8888]  # for "refused" and "do 
 _COUNT_NAME = r"(?i)freq(uency)?|counts?|n|num(ber)?|total|cases|weights?|wt|_freq_|n[\W_]\w+"
 
 
+def _is_a_code(code: float, count: int, numbers: pd.Series, low: float, high: float) -> bool:
+    """``low`` and ``high`` bound the column's values that no survey would use as a code."""
+    if code > max(high, 998) and count >= 10 * numbers.value_counts().median():
+        return True  # rows are piled up on it, above all the others
+    reach = max(high - low, 0.1 * abs(high))  # 98 is not far from 100, even if 100 is alone
+    far = code < low - reach or code > high + reach or code < 0 <= low
+    telling = abs(code) in _NINES and code != 9  # a lone 9, 77 or 88 may be an outlier
+    return far and (count > 1 or telling)
+
+
 def check_numbers(numbers: pd.Series, written: pd.Series) -> None:
     """Refuse codes for a missing value, dashes that may be zeros, and codes with leading zeros."""
     name, as_written = numbers.name, f"if they are ordinary numbers, add --number {numbers.name}"
     coded = numbers.abs().isin(_NINES + _SURVEY_CODES)
     low, high = numbers[~coded].min(), numbers[~coded].max()
     for code, count in numbers[coded].value_counts().items():
-        far = code > 2 * high - low or code < 2 * low - high or code < 0 <= low
-        piled = code > max(high, 998) and count >= 10 * numbers.value_counts().median()
-        if piled or (far and (count > 1 or (abs(code) in _NINES and code != 9))):
+        if _is_a_code(code, count, numbers, low, high):
             raise InputError(
                 f"Column {name!r} has {code:.11g} in {place(numbers, numbers.eq(code).idxmax())}, "
                 f"apart from its other values, {low:g} to {high:g}. If it marks a missing value, "
@@ -38,15 +48,15 @@ def check_numbers(numbers: pd.Series, written: pd.Series) -> None:
         if len(same := whole[numbers[whole.index].duplicated(keep=False)]):
             first, second, *_ = same[numbers[same.index] == numbers[same.index[0]]]
             raise InputError(f"Column {name!r} has both {first} and {second}. {as_codes}")
-        for code in whole[whole.str.fullmatch(r"0\d{2,}")]:
-            raise InputError(f"Column {name!r} has leading zeros, as in {code}. {as_codes}")
+        if padded := list(whole[whole.str.fullmatch(r"0\d{2,}")]):
+            raise InputError(f"Column {name!r} has leading zeros, as in {padded[0]}. {as_codes}")
 
 
 def check_for_counts(rows: pd.DataFrame, outcome: str, settled: set[str]) -> None:
     """Refuse what looks like a frequency table: one row for each pattern, and a count of it."""
     levels = rows.nunique().astype(float)
     for name in rows.select_dtypes("number").columns.difference(list(settled)):
-        named = pd.Series([name]).str.fullmatch(_COUNT_NAME).item()
+        named = re.fullmatch(_COUNT_NAME, name)
         complete = 4 <= levels.drop(name).prod() == len(rows)  # every pattern is there
         if (named or complete) and ((rows[name] >= 0) & (rows[name] % 1 == 0)).all():
             others = rows.drop(columns=name)

@@ -2,7 +2,7 @@
 
 import hashlib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,9 +23,6 @@ SCADI_READINGS = {
     "classes 3, 4 and 7": (3, 4, 7),
     "classes 1, 2, 3, 5 and 7": (1, 2, 3, 5, 7),
 }
-
-# Why each download failed, so that a process that is offline waits only once.
-_failures: dict[str, str | None] = {}
 
 
 class Unavailable(InputError):
@@ -124,11 +121,10 @@ def load(name: str, reading: str | None = None) -> Data:
     dataset = DATASETS[name]
     if reading is not None:
         one_of(f"A reading of {name}", reading, dataset.readings)
-    if dataset.addresses and not dataset.at_hand() and not _failures.get(name):
-        _failures[name] = dataset.fetch()
+    failure = fetch_missing([name]).get(name)
     path = dataset.at_hand()
     if path is None:
-        reason = f": {_failures[name]}" if dataset.addresses else ""
+        reason = f": {failure}" if failure else ""
         raise Unavailable(f"The {name} data are not at hand{reason}. {dataset.advice}")
     if dataset.checksum and sha256(path) != dataset.checksum:
         raise InputError(
@@ -144,8 +140,9 @@ def checksums() -> dict[str, str | None]:
     return {name: sha256(path) if path else None for name, path in paths.items()}
 
 
-def fetch_missing() -> None:
-    """Try all the missing downloads at once. `load` does not try those that failed again."""
-    missing = {name: one for name, one in DATASETS.items() if one.addresses and not one.at_hand()}
+def fetch_missing(names: Iterable[str]) -> dict[str, str]:
+    """Try all their missing downloads at once. Returns what went wrong with each that failed."""
+    missing = [name for name in names if DATASETS[name].addresses and not DATASETS[name].at_hand()]
     with ThreadPoolExecutor() as pool:
-        _failures.update(zip(missing, pool.map(Dataset.fetch, missing.values()), strict=True))
+        outcomes = pool.map(lambda name: DATASETS[name].fetch(), missing)
+    return {name: failure for name, failure in zip(missing, outcomes, strict=True) if failure}

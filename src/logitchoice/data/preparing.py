@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,20 +53,25 @@ def prepare(
     (outcome,), grouping, counting = (_columns(table, name) for name in (outcome, group, count))
     factors, drop, keep, numbers = (_columns(table, one) for one in (factors, drop, keep, numbers))
     roles = pd.Index([outcome, *grouping, *counting, *drop, *keep])
-    for name in roles[roles.duplicated()]:
+    if roles.has_duplicates:
+        name = roles[roles.duplicated()][0]
         raise InputError(f"{name!r} can be only one of the outcome, group, count, kept or dropped.")
+    for name in factors:
+        require(name not in (*numbers, *counting), f"{name!r} cannot be a factor and a number.")
     covariates = [name for name in table if name not in roles or name in keep]
     check_limits("The table", terms=len(covariates))
-    table = _without_totals(_without_codes(table, missing), notes)
+    codes = _missing_codes(table, missing)
+    table = _without_totals(_without_codes(table, codes), notes)
 
     # Rows without an outcome go first, so that footnotes and units do not decide a column's type.
     labels = _outcome_labels(table[outcome], notes)
-    if event is None or label(event) == "1":
-        event = frame.attrs.get("coded 1", {}).get(outcome, event)
-    event, other = _event_and_other(labels, event, table[counting[0]] if counting else None)
     table = table[labels.notna()]
     to_type = [name for name in (*covariates, *counting) if name not in factors]
     typed, gaps = with_numbers(table[to_type], frame.attrs.get("decimal", "."), notes)
+    typed = _without_codes(typed, codes)  # again, now that 9,999 and $999 are numbers
+    if event is None or label(event) == "1":
+        event = frame.attrs.get("coded 1", {}).get(outcome, event)
+    event, other = _event_and_other(labels, event, typed[counting[0]] if counting else None)
     terms, left_out = {}, dict.fromkeys(drop, "asked")
     for name in covariates:
         as_number = name in keep or name in numbers
@@ -83,9 +89,11 @@ def prepare(
     if counting:
         rows = _repeated(rows, typed[counting[0]])
         notes.append(f"The rows stand for {len(rows):,} cases, as {counting[0]} counts them.")
-    rows_read, went = len(rows), _incomplete_note(rows, outcome, event)
-    rows, notes = rows.dropna().reset_index(drop=True), notes + went
-    require(rows[outcome].nunique() == 2, f"{' '.join(went)} No rows of one outcome are left.")
+    rows_read, incomplete = len(rows), _incomplete_note(rows, outcome, event)
+    notes += incomplete
+    rows = rows.dropna().reset_index(drop=True)
+    both_outcomes = rows[outcome].nunique() == 2
+    require(both_outcomes, f"{' '.join(incomplete)} No rows of one outcome are left.")
     if not counting:
         check_for_counts(rows, outcome, {*numbers, *grouping})
 
@@ -140,20 +148,31 @@ def _listed(items: Iterable[object], most: int = 12) -> str:
     return ", ".join(texts[:most]) + more
 
 
-def _without_codes(table: pd.DataFrame, codes: Iterable[str]) -> pd.DataFrame:
-    """The table with each CODE, or each COLUMN=CODE, as a missing value."""
-    for given in map(str, [codes] if isinstance(codes, str) else codes):
+def _missing_codes(table: pd.DataFrame, missing: Iterable[str]) -> list[tuple[str, str]]:
+    """Pairs of a column and a code that means missing in it, from each CODE or COLUMN=CODE."""
+    pairs = []
+    for given in map(str, [missing] if isinstance(missing, str) else missing):
         column, _, code = given.rpartition("=")
-        for name in _columns(table, column) if column else table:
-            same_number = pd.to_numeric(table[name], "coerce") == pd.to_numeric(code, "coerce")
-            table[name] = table[name].mask(same_number | (table[name].astype(str) == code))
-    return table
+        pairs += [(name, code) for name in (_columns(table, column) if column else table)]
+    return pairs
+
+
+def _without_codes(columns: Any, codes: list[tuple[str, str]]) -> Any:
+    """A table or a dict of columns, with each code as a missing value."""
+    for name, code in codes:
+        if name in columns:
+            values = columns[name]
+            same_number = pd.to_numeric(values, "coerce") == pd.to_numeric(code, "coerce")
+            columns[name] = values.mask(same_number | (values.astype(str) == code))
+    return columns
 
 
 def _repeated(rows: pd.DataFrame, counts: pd.Series) -> pd.DataFrame:
     """A frequency table, with a row for each case."""
     numbers = pd.to_numeric(counts, "coerce")
-    for at in counts.index[~((numbers >= 0) & (numbers % 1 == 0))]:
+    whole = (numbers >= 0) & (numbers % 1 == 0)
+    if not whole.all():
+        at = whole.idxmin()
         raise InputError(f"The count in {place(counts, at)} is {counts[at]}, not a whole number.")
     check_limits("With a row for each case, the table", rows=int(numbers.sum()))
     return rows.loc[numbers.index.repeat(numbers.astype(int))]
@@ -197,11 +216,12 @@ def _outcome_labels(values: pd.Series, notes: list[str]) -> pd.Series:
 
 def _event_and_other(labels: pd.Series, asked: object, counts: pd.Series | None) -> tuple[str, str]:
     first, second = labels.cat.categories
-    yes_or_no = {spelling(first), spelling(second)} <= YES | NO
-    wanted = YES if yes_or_no else EVENTS
-    wanted = (
-        wanted if asked is None else {spelling(label(asked)), label(pd.to_numeric(asked, "coerce"))}
-    )
+    if asked is not None:
+        wanted = {spelling(label(asked)), label(pd.to_numeric(asked, "coerce"))}
+    elif {spelling(first), spelling(second)} <= YES | NO:
+        wanted = YES
+    else:
+        wanted = EVENTS
     for event, other in (second, first), (first, second):
         if spelling(event) in wanted:
             return event, other

@@ -1,10 +1,14 @@
 """The strategies, applied once to a reader's table."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
+import joblib
+
+from logitchoice import settings
 from logitchoice.data.preparing import Prepared
 from logitchoice.encoding import to_problem
 from logitchoice.errors import InputError, one_of
@@ -14,11 +18,18 @@ from logitchoice.problem import Choice
 from logitchoice.strategies.catalogue import CATALOGUE, KARHUNEN
 from logitchoice.strategies.searches import BestSubset, Size
 
+T = TypeVar("T")
 DEFAULT_STRATEGIES = (*KARHUNEN, "caic", "step_ml", "step_bic")
 INDEPENDENT_ROWS = (
     "Tests and criteria treat rows as independent. If the rows of a group are alike, they keep too "
     "many terms, above all those that are constant within groups."
 )
+
+
+def side_by_side(work: Callable[[str], T], names: Collection[str]) -> dict[str, T]:
+    """Each name's result. Kernels release the GIL; more than four at once would cost memory."""
+    with ThreadPoolExecutor(min(joblib.effective_n_jobs(settings.jobs()), 4)) as pool:
+        return dict(zip(names, pool.map(work, names), strict=True))
 
 
 def by_reason(left_out: dict[str, str]) -> dict[str, list[str]]:
@@ -31,21 +42,23 @@ class Analysis:
     """Every limit here follows from sizes and counts of work, never a clock, so results repeat."""
 
     def __init__(
-        self, data: Prepared, names: Iterable[str] | None = None, seed: int = 1, model: str = ""
-    ) -> None:
+        self, data: Prepared, names: Iterable[str] | None = None, seed: int = 1, model: str = "",
+        baselines: Iterable[str] = (),
+    ) -> None:  # fmt: skip
+        """Without ``names``, the usual strategies and the ``baselines``. ``model`` joins either."""
         self.data, self.seed, self.asked = data, seed, list(dict.fromkeys(names or ()))
-        self.named = {*self.asked, model}
-        for name in self.asked:
+        self.named = [*self.asked, model] if model else self.asked
+        for name in self.named:
             one_of("A strategy for a table", name, CATALOGUE)
         self.problem = problem = to_problem(data.X, data.y, data.groups)
         wide = ["forward"] if problem.p >= problem.n else []
-        self.names = self.asked or [*DEFAULT_STRATEGIES, *wide]
+        usual = [] if self.asked else [*DEFAULT_STRATEGIES, *wide, *baselines]
+        self.names = list(dict.fromkeys([*usual, *self.named]))
         self.keep = problem.terms.find(data.keep)
         rarer = min(problem.events, problem.n - problem.events)
         self.size = Size(problem.n, problem.p, len(problem.terms.names) - len(self.keep), rarer)
         self.events_per_parameter = rarer / problem.p
         self.lasso_seconds = CATALOGUE["lasso"].strategy.seconds(self.size)
-        self._attempts: dict[str, Choice | str] = {}
 
     @cached_property
     def notes(self) -> list[str]:
@@ -67,29 +80,31 @@ class Analysis:
         wanted["effort"] = 1.0 if self.asked else min(max(self.problem.n / 20_000, 0.06), 1.0)
         return replace(strategy, **{k: v for k, v in wanted.items() if hasattr(strategy, k)})
 
-    def attempt(self, name: str) -> Choice | str:
+    def _attempt(self, name: str) -> Choice | str:
         """One strategy's choice on all the rows, or why it has none."""
-        if name not in self._attempts:
-            strategy = self.adapt(CATALOGUE[name].strategy)
-            allowed = max(60 if self.asked else 20, 3 * self.lasso_seconds)
-            if isinstance(strategy, BestSubset) and not self.asked:
-                allowed = max(0.5, 50 * self.lasso_seconds)
-            try:  # branch and bound counts its own work, and stops when that runs out
-                if getattr(strategy, "has_bound", False) or strategy.seconds(self.size) < allowed:
-                    self._attempts[name] = strategy.choose(self.problem)
-                else:
-                    self._attempts[name] = "With this many terms and rows it would take too long."
-            except InputError as error:
-                self._attempts[name] = str(error)
-        return self._attempts[name]
+        strategy = self.adapt(CATALOGUE[name].strategy)
+        allowed = max(60 if self.asked else 20, 3 * self.lasso_seconds)
+        if isinstance(strategy, BestSubset) and not self.asked:
+            allowed = max(0.5, 50 * self.lasso_seconds)
+        counts_its_work = getattr(strategy, "has_bound", False)  # and stops when that runs out
+        if not counts_its_work and strategy.seconds(self.size) >= allowed:
+            return "With this many terms and rows it would take too long."
+        try:
+            return strategy.choose(self.problem)
+        except InputError as error:
+            return str(error)
+
+    @cached_property
+    def _attempts(self) -> dict[str, Choice | str]:
+        return side_by_side(self._attempt, self.names)
 
     @property
     def choices(self) -> dict[str, Choice]:
-        return {name: one for name in self.names if isinstance(one := self.attempt(name), Choice)}
+        return {name: one for name, one in self._attempts.items() if isinstance(one, Choice)}
 
     @property
     def not_run(self) -> dict[str, str]:
-        return {name: one for name in self.names if isinstance(one := self.attempt(name), str)}
+        return {name: one for name, one in self._attempts.items() if isinstance(one, str)}
 
     def terms(self, choice: Choice) -> list[str]:
         return [self.problem.terms.names[term] for term in sorted(choice.terms or ())]

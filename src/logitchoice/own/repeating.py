@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from logitchoice.errors import DegenerateSample, InputError
-from logitchoice.own.analysis import Analysis
+from logitchoice.own.analysis import Analysis, side_by_side
 from logitchoice.papers.verdicts import SIMILAR
 from logitchoice.problem import Problem
 from logitchoice.strategies.catalogue import CATALOGUE, METHODS
-from logitchoice.strategies.searches import BestSubset, Stepwise, search_seconds
+from logitchoice.strategies.searches import BestSubset, Stepwise, TooLong, search_seconds
+from logitchoice.strategies.validation import validation
 from logitchoice.studies.chunks import draw
 from logitchoice.studies.designs import Splits
 from logitchoice.studies.results import Results
@@ -30,7 +31,7 @@ class Repeated(NamedTuple):
     left_out: dict[str, str]  # strategies, with the reason
 
     @property
-    def usable(self) -> bool:
+    def succeeded(self) -> bool:
         tallies = self.results.tallies
         return bool(tallies) and all(tally.replicates - tally.failed >= 2 for tally in tallies)
 
@@ -49,7 +50,7 @@ def repeat(
     trial = analysis.problem
     with suppress(DegenerateSample):
         trial = draw(designs[0], analysis.seed).problem
-    costs = {name: _seconds(analysis, name, strategy, trial) for name, strategy in named.items()}
+    costs = side_by_side(lambda name: _seconds(analysis, name, named[name], trial), named)
     left_out = {name: cost for name, cost in costs.items() if isinstance(cost, str)}
     each = len(designs) * (1e-3 + sum(cost for cost in costs.values() if isinstance(cost, float)))
     count = replicates or min(max(round(_BUDGET_SECONDS / each / 10) * 10, _FEWEST), most)
@@ -66,22 +67,21 @@ def repeat(
 
 def _seconds(analysis: Analysis, name: str, strategy: Any, trial: Problem) -> float | str:
     """What one fit costs, or why it is not repeated. An exact search counts its own work."""
-    exact, counted = isinstance(strategy, BestSubset), getattr(strategy, "has_bound", False)
+    exact = isinstance(strategy, BestSubset)
     allowed = max(0.1 if exact else 2.0, 3 * analysis.lasso_seconds)
     if exact and name not in analysis.named:  # five of them would outweigh all the rest
         allowed = min(allowed, _MOST_FOR_A_SEARCH)
-    if counted:
-        try:
-            return replace(strategy, effort=allowed / search_seconds(trial.n)).choose(trial).detail
-        except InputError:
-            return _TOO_LONG
-    if (seconds := strategy.seconds(analysis.size)) >= allowed:
-        return _TOO_LONG
     try:
-        strategy.choose(analysis.problem)
+        if exact and strategy.has_bound:
+            return replace(strategy, effort=allowed / search_seconds(trial.n)).choose(trial).detail
+        if hasattr(strategy, "cv"):  # too few events for folds would fail every replicate
+            validation(analysis.problem, strategy.cv, strategy.random_state)
+    except TooLong:
+        return _TOO_LONG
     except InputError as error:
         return str(error)
-    return float(seconds)
+    seconds = float(strategy.seconds(analysis.size))
+    return seconds if seconds < allowed else _TOO_LONG
 
 
 def splits_of(analysis: Analysis) -> Splits:

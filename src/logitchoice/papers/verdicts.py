@@ -27,7 +27,8 @@ class Case(NamedTuple):
 def above(value: Estimate, bar: float, found: str) -> Case:
     # Rounded, so that floating point cannot push a share of exactly 0.03 over the line.
     margin = round(value.value - bar, 12)
-    return Case(margin >= 0 if bar else margin > 0, Estimate(margin, value.error), found)
+    true = margin > 0 if bar == 0 else margin >= 0  # a tie is no lead, but it does reach a bar
+    return Case(true, Estimate(margin, value.error), found)
 
 
 def below(value: Estimate, bar: float, found: str) -> Case:

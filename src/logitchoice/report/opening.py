@@ -1,6 +1,9 @@
 """The top of a chapter: its answer and, in a rerun, what was changed and what that did."""
 
 import json
+import os
+from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -16,6 +19,16 @@ def _code(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=repr)
 
 
+def inputs() -> dict[str, Any]:
+    """In a build, the "tables" and "changes" of each chapter that this one draws on."""
+    file = os.environ.get("LOGITCHOICE_INPUTS")
+    return json.loads(Path(file).read_bytes()) if file else {"changes": {}}
+
+
+def _defaults(chapter: str) -> dict[str, Any]:
+    return read_chapter(chapter, read_page(chapter)).defaults
+
+
 class Opening:
     """Its text is known only at the end, so it is shown empty and then updated."""
 
@@ -23,10 +36,16 @@ class Opening:
         self.chapter = ""
         self.defaults: dict[str, Any] = {}
         self.saved: dict[str, pd.DataFrame] = {}
+        # The chapters that it draws on and that were changed, by parameter, value and default.
+        self.inherited: dict[tuple[str, str, str], list[str]] = {}
 
     def begin(self, chapter: str, parameters: dict[str, Any]) -> None:
         self.chapter, self.parameters, self.saved = chapter, parameters, {}
-        self.defaults = read_chapter(chapter, read_page(chapter)).defaults
+        self.defaults, self.inherited = _defaults(chapter), defaultdict(list)
+        for other, values in inputs()["changes"].items():
+            for name, value in values.items():
+                if self.changed.get(name) != value:  # else it is listed as this chapter's own
+                    self.inherited[name, _code(value), _code(_defaults(other)[name])].append(other)
         self.slot = display(Markdown("*The answer appears here at the end.*"), display_id=chapter)
 
     @property
@@ -37,10 +56,14 @@ class Opening:
     def settings(self) -> str:
         """What a caption must add, so that a rerun's figure cannot pass for the book's."""
         changes = [f"{name} = {_code(value)}" for name, value in self.changed.items()]
+        changes += [
+            f"{name} = {value} (in {', '.join(chapters)})"
+            for (name, value, _), chapters in self.inherited.items()
+        ]
         return f" Rerun with {words.listed(changes)}." if changes else ""
 
     def answer(self, text: str) -> None:
-        notice = words.callout(self._rerun(), "rerun") if self.changed else ""
+        notice = words.callout(self._rerun(), "rerun") if self.changed or self.inherited else ""
         self.slot.update(Markdown(f"{notice}\n\n{text}"))
 
     def _rerun(self) -> str:
@@ -52,6 +75,12 @@ class Opening:
                 changes.append(f"- `{name}` is {after}, where the book has {before}.")
             else:
                 others.append(f"- `{name}` is {before}.")
+        for (name, after, before), chapters in self.inherited.items():
+            links = words.listed(f"[{chapter}]({chapter}.md)" for chapter in chapters)
+            changes.append(
+                f"- In {links}, on which this page draws, `{name}` is {words.literal(after)}, "
+                f"where the book has {words.literal(before)}."
+            )
         heading = (
             "**This is a rerun with other settings than the book's.** Its numbers, figures and "
             "verdicts are its own, while the explanations were written for the book's settings."
@@ -59,9 +88,10 @@ class Opening:
         parts = [heading, "\n".join(changes)]
         if others:
             parts.append(words.folded("The settings that did not change", "\n".join(others)))
-        parts += [
-            _movement(name, self.saved[name]) for name in self.saved if name in reference.KEYS
-        ]
+        recorded = [name for name in self.saved if name in reference.KEYS]
+        parts += [_movement(name, self.saved[name]) for name in recorded]
+        if self.changed and not recorded:
+            parts.append("The book's reference run has none of these results to compare with.")
         return "\n\n".join(parts)
 
 

@@ -17,7 +17,8 @@ from typing import Any
 import pandas as pd
 from IPython.display import Markdown, display
 
-from logitchoice.report.opening import Opening
+from logitchoice.building.chapters import read_widget
+from logitchoice.report.opening import Opening, inputs
 from logitchoice.report.tables import Formats, Shown, to_csv, to_html
 from logitchoice.report.words import callout, folded, literal, troubles
 from logitchoice.settings import PACKAGE
@@ -56,9 +57,9 @@ def source(*things: Any) -> None:
     say(f"```python\n# {file}\n{code}```")
 
 
-def widget(name: str, data: Any) -> None:
-    """Show one of the interactive figures beside this file. It only looks up ``data``."""
-    template = Path(__file__).with_name(f"{name}.html").read_text("utf-8")
+def widget(data: Any) -> None:
+    """Show the chapter's interactive figure, from ``book/_widgets``. It only looks up ``data``."""
+    template = read_widget(_opening.chapter)
     embedded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     display({"text/html": template.replace("DATA", embedded)}, raw=True)
 
@@ -120,8 +121,8 @@ def save(name: str, frame: pd.DataFrame) -> None:
 
 def load(chapter: str, name: str) -> pd.DataFrame:
     """The rows that another chapter saved. Outside a build, that chapter is run first."""
-    if file := os.environ.get("LOGITCHOICE_INPUTS"):
-        tables = json.loads(Path(file).read_bytes())[chapter]
+    if "LOGITCHOICE_INPUTS" in os.environ:
+        tables = inputs()["tables"][chapter]
         parts = [text for part, text in tables.items() if part.startswith(f"{name}.")]
         return pd.concat([pd.read_csv(io.StringIO(text)) for text in parts], ignore_index=True)
     with tempfile.TemporaryDirectory() as folder:

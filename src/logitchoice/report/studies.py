@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from logitchoice.labels import EVERY_TERM, NO_TERM, colours
+from logitchoice.labels import colours
 from logitchoice.report import page, words
 from logitchoice.studies import plots
 from logitchoice.studies.frontier import Frontier
@@ -29,19 +28,11 @@ def gini_rows(results: Results, settings: list[str]) -> pd.DataFrame:
     return rows[[*settings, "method", "scored_on", "gini", "sd", *_COUNTS]].reset_index(drop=True)
 
 
-def advice(frontier: Frontier, phi_max: float) -> pd.DataFrame:
-    """The lowest loss from φ = 0 upwards, with the two rules that use no data in the race."""
-    low, high = np.minimum(frontier.useful_range(), phi_max)
-    winners = frontier.segments(phi_max).set_index("strategy").clip(low, high)
-    ranges = [(NO_TERM, 0.0, low), *winners.itertuples(), (EVERY_TERM, high, phi_max)]
-    return pd.DataFrame(ranges, columns=["strategy", "start", "end"]).query("end > start + 1e-9")
-
-
 def advice_list(frontiers: Sequence[Frontier], phi_max: float) -> str:
     """A Markdown list that reads each frontier from left to right."""
     items = []
     for frontier in frontiers:
-        ranges = advice(frontier, phi_max)
+        ranges = frontier.advice(phi_max)
         ends = [f"{end:.2f}" for end in ranges["end"].iloc[:-1]] + [f"{phi_max:g}"]
         steps = []
         for name, end in zip(ranges["strategy"], ends, strict=True):

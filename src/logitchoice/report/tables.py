@@ -57,11 +57,12 @@ def to_html(
     for column, values in frame.items():
         how = formats if isinstance(formats, int) else formats.get(column, 3)
         text.insert(text.shape[1], column, [_format(one, how) for one in values], True)
-    prose = [at for at in range(text.shape[1]) if text.iloc[:, at].str.len().max() > 30]
-    headings, text = list(map(str, text.columns)), text.set_axis(range(text.shape[1]), axis=1)
+    headings = list(map(str, text.columns))
+    text = text.set_axis(range(len(headings)), axis=1)
+    prose = [at for at in text if any(len(cell) > 30 for cell in text[at])]
 
-    latex = text.style.hide().format(escape="latex")
-    latex.relabel_index([re.sub(r"([&%$#_])|[\\{}^~]", _latex_sign, h) for h in headings], axis=1)
+    latex = text.set_axis(headings, axis=1).style.hide().format(escape="latex")
+    latex.format_index(escape="latex", axis=1)
     files = {
         "csv": to_csv(numbers).encode("utf-8-sig"),
         "tex": latex.to_latex(hrules=True).encode(),
@@ -81,10 +82,6 @@ def to_html(
     if fold:
         box = f"<details><summary>Show the {len(text):,} rows</summary>{box}</details>"
     return f'<div class="result-table mathjax_ignore">{box}</div>'
-
-
-def _latex_sign(found: re.Match[str]) -> str:
-    return f"\\{found[1]}" if found[1] else " "
 
 
 def _row_label(key: Any) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from logitchoice import labels
+from logitchoice.labels import NOTES
+from logitchoice.labels import label as library_label
 from logitchoice.report.tables import Shown
 
 _LABELS = {
@@ -26,7 +27,7 @@ _CALLOUT = "border-left:4px solid {0};background:{0}1c;padding:.6em 1em;margin:1
 
 
 def label(name: Any) -> str:
-    return _LABELS.get(name) or labels.label(name)
+    return _LABELS.get(name) or library_label(name)
 
 
 def literal(text: object) -> str:
@@ -48,9 +49,13 @@ def folded(summary: str, text: str) -> str:
 
 
 def listed(items: Iterable[Any], last: str = "and") -> str:
-    """``a, b and c``, with strategies written by their labels; ``none`` for no items."""
-    *first, final = [label(item) for item in items] or ["none"]
+    """``a, b and c``, or ``none`` for no items."""
+    *first, final = [str(item) for item in items] or ["none"]
     return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def labels(strategies: Iterable[str]) -> str:
+    return listed(map(label, strategies))
 
 
 def count(many: int, noun: str) -> str:
@@ -98,10 +103,11 @@ def troubles(results: Any) -> tuple[str, str]:
         for note, rows in notes.groupby("note"):
             by_strategy = rows.groupby("strategy", sort=False)["count"].sum()
             fits = listed(f"{n:,} by {literal(label(name))}" for name, n in by_strategy.items())
-            said = labels.NOTES.get(note) or f"the strategy noted {literal(note)}"
+            said = NOTES.get(note) or f"the strategy noted {literal(note)}"
             items.append(f"- In {count(by_strategy.sum(), 'fit')} ({fits}), {said}.")
     for tally in results.tallies:
-        for first in tally.failures[:1]:
+        if tally.failed:
+            first = tally.failures[0]
             items.append(
                 f"- For {cell(tally.label) or 'these settings'}, {tally.failed:,} failed and enter "
                 f"no mean. The first is replicate {first['replicate']} of seed "

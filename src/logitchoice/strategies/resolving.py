@@ -22,8 +22,8 @@ def resolve(strategies: Mapping[str, Any] | Iterable[Any] | str) -> dict[str, St
     a scikit-learn classifier; or ``"FILE.py:NAME"`` for such an object in a file, labelled NAME.
     """
     if not isinstance(strategies, Mapping):
-        alone = isinstance(strategies, str) or not isinstance(strategies, Iterable)
-        listed = [strategies] if alone else list(strategies)
+        alone = isinstance(strategies, str) or hasattr(strategies, "fit")  # a forest is iterable
+        listed = [strategies] if alone or not isinstance(strategies, Iterable) else [*strategies]
         strategies = {_label(one): one for one in listed}
         require(len(strategies) == len(listed), "Two strategies have the same name. Rename one.")
     require(strategies, "Give at least one strategy.")
@@ -31,6 +31,8 @@ def resolve(strategies: Mapping[str, Any] | Iterable[Any] | str) -> dict[str, St
 
 
 def _label(given: Any) -> str:
+    if isinstance(given, type):
+        return given.__name__
     if not isinstance(given, str):
         return type(given).__name__ if type(given).__repr__ is object.__repr__ else repr(given)
     file, _, name = given.rpartition(":")

@@ -1,6 +1,5 @@
 """Any scikit-learn classifier as a strategy."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +26,8 @@ class Rival:
         for key, value in fitted.classifier.get_params().items():
             if key.endswith("random_state") and value is None:
                 fitted.classifier.set_params(**{key: 0})
+            elif hasattr(value, "split") and getattr(value, "random_state", 0) is None:
+                value.random_state = 0  # a splitter, which has no set_params
         try:
             fitted.classifier.fit(fitted.frame(problem.x), problem.y.astype(int))
         except ValueError as error:
@@ -38,28 +39,32 @@ class Rival:
         return Choice(_chosen_terms(fitted.classifier, problem.terms), fitted)
 
 
+def _steps(model: Any) -> list[Any]:
+    """A fitted classifier's steps, with its pipelines and searches opened up."""
+    if hasattr(model, "best_estimator_"):
+        return _steps(model.best_estimator_)
+    if not hasattr(model, "steps"):
+        return [model]
+    parts = [part for _, part in model.steps if part not in (None, "passthrough")]
+    return [step for part in parts for step in _steps(part)]
+
+
 def _chosen_terms(classifier: Any, terms: Terms) -> Array | None:
     """The terms whose columns get through a pipeline and have a non-zero ``coef_``, if it tells."""
-    names, selects = np.array(terms.columns, object), False
-    steps = [classifier]
-    with suppress(AttributeError, KeyError):  # a step hides its columns' names, or makes new ones
-        while True:
-            step = steps.pop(0)
-            if hasattr(step, "best_estimator_"):
-                steps.insert(0, step.best_estimator_)
-            elif hasattr(step, "steps"):
-                steps[:0] = [one for _, one in step.steps if one not in (None, "passthrough")]
-            elif steps:
-                known = None if hasattr(step, "feature_names_in_") else names
-                names = step.get_feature_names_out(known)
-                selects |= hasattr(step, "get_support")
-            else:
-                break
-        term_of = dict(zip(terms.columns, terms.of_column, strict=True))
+    *transformers, last = _steps(classifier)
+    names = np.array(terms.columns, object)
+    term_of = dict(zip(terms.columns, terms.of_column, strict=True))
+    try:
+        for step in transformers:
+            known = None if hasattr(step, "feature_names_in_") else names
+            names = step.get_feature_names_out(known)
         # A ColumnTransformer puts its step's name and "__" in front.
         used = np.array([term_of[n if n in term_of else n.partition("__")[2]] for n in names])
-        return used if selects and not hasattr(step, "coef_") else used[np.ravel(step.coef_) != 0]
-    return None
+    except (AttributeError, KeyError):  # a step hides its columns' names, or makes new ones
+        return None
+    if hasattr(last, "coef_"):
+        return used[np.ravel(last.coef_) != 0]
+    return used if any(hasattr(step, "get_support") for step in transformers) else None
 
 
 @dataclass

@@ -27,6 +27,10 @@ _EVERY_SUBSET = Criterion(NONE, 0.0, 0, np.inf)
 _ADVICE = "Leave some terms out, or use stepwise search or the lasso."
 
 
+class TooLong(InputError):
+    """An exact search has used up the work that its ``effort`` allows."""
+
+
 def search_seconds(rows: int) -> float:
     """The work after which an exact search is refused. Over 100,000 rows get more in proportion."""
     return 4.8 * max(rows / 100_000, 1)
@@ -142,7 +146,7 @@ class BestSubset:
             table, rows, work = search(problem.data, place, len(free), criterion, budget)
             if rows >= 0:
                 return free, Subsets(*(column[:rows] for column in table)), work
-        raise InputError(
+        raise TooLong(
             f"An exact search over these {len(free)} terms would take too long. {_ADVICE} "
             "In Python, a larger effort= allows a longer search."
         )

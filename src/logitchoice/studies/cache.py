@@ -1,9 +1,9 @@
 """Finished chunks on disk, keyed by everything that determines them."""
 
-import hashlib
 import inspect
 import pickle
 import sys
+import warnings
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache, partial
@@ -11,9 +11,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
+import pandas as pd
 
 from logitchoice import settings, storage
+from logitchoice.strategies.resolving import FromFile
 from logitchoice.studies.chunks import Chunk, Experiment
 
 _OURS = ("logitchoice.strategies.", "logitchoice.studies.", "logitchoice.estimators")
@@ -35,29 +38,34 @@ def _describe(thing: Any, foreign: list[Any], versioned: bool) -> Any:
     """A thing's settings, as plain values. Code that is not ours is added to ``foreign``."""
     if thing is None or isinstance(thing, int | float | str | np.generic):
         return thing
-    if isinstance(thing, np.ndarray) and thing.dtype != object:
-        return thing.shape, thing.dtype, hashlib.sha256(thing.tobytes()).digest()
+    if isinstance(thing, np.ndarray | pd.Series | pd.DataFrame):
+        return joblib.hash(thing)
     if isinstance(thing, list | tuple):
         return [_describe(part, foreign, versioned) for part in thing]
     if isinstance(thing, Mapping):
         return _describe(list(thing.items()), foreign, versioned)
     kind = thing if inspect.isroutine(thing) or inspect.isclass(thing) else type(thing)
-    if not str(kind.__module__).startswith(_OURS) or hasattr(thing, "source"):
+    ours = str(kind.__module__).startswith(_OURS) and kind is not FromFile
+    if not ours:
         foreign.append(thing)
         if not versioned:  # nothing will be cached, so there is no need to look inside
             return None
+    return kind.__module__, kind.__qualname__, _describe(_state(thing, ours), foreign, versioned)
+
+
+def _state(thing: Any, ours: bool) -> Any:
+    """What tells a thing from others of its kind."""
     if inspect.isfunction(thing):
         enclosed = inspect.getclosurevars(thing).nonlocals
-        state: Any = thing.__defaults__, {k: v for k, v in enclosed.items() if v is not thing}
-    elif isinstance(thing, partial) or inspect.ismethod(thing):
-        state = thing.__reduce__()[1:]
-    elif kind is thing:
-        state = None
-    elif is_dataclass(thing) and not foreign:  # ours may also hold what they have worked out
-        state = [getattr(thing, field.name) for field in fields(thing)]
-    else:
-        state = vars(thing) if hasattr(thing, "__dict__") else pickle.dumps(thing).hex()
-    return kind.__module__, kind.__qualname__, _describe(state, foreign, versioned)
+        others = {name: value for name, value in enclosed.items() if value is not thing}
+        return thing.__defaults__, thing.__kwdefaults__, others
+    if isinstance(thing, partial) or inspect.ismethod(thing):
+        return thing.__reduce__()[1:]
+    if inspect.isroutine(thing) or inspect.isclass(thing) or inspect.ismodule(thing):
+        return thing.__name__
+    if ours and is_dataclass(thing):  # it may also hold what it has worked out
+        return [getattr(thing, field.name) for field in fields(thing)]
+    return vars(thing) if hasattr(thing, "__dict__") else joblib.hash(thing)
 
 
 class Store:
@@ -67,10 +75,14 @@ class Store:
         foreign: list[Any] = []
         parts = [*experiment.strategies.values(), *experiment.measures.values()]
         versioned, whole = version is not None, [experiment.design, parts, experiment.seed]
-        key = _describe(whole, foreign, versioned) if enabled else None
+        try:
+            key = _describe(whole, foreign, versioned) if enabled else None
+        except (RecursionError, TypeError, pickle.PicklingError):
+            warnings.warn("These settings cannot be recorded, so nothing is cached.", stacklevel=1)
+            key = None
         # A user's functions may differ in nothing that we can see but their labels.
         labels = [version, *experiment.strategies, *experiment.measures] if foreign else []
-        self.enabled = enabled and (versioned or not foreign)
+        self.enabled = key is not None and (versioned or not foreign)
         name = storage.digest(_code_version(), key, labels)
         self.folder = settings.cache_folder() / "replicates" / name
 

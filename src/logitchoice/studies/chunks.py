@@ -2,11 +2,12 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from logitchoice.errors import DegenerateSample, InputError, require
+from logitchoice.errors import DegenerateSample, require
 from logitchoice.fitting.layout import Array
 from logitchoice.problem import Choice, Strategy
 from logitchoice.strategies.searches import Size
@@ -34,13 +35,18 @@ class Experiment:
     measures: dict[str, Measure | str]
     seed: int
 
-    def chunks(self, replicates: int) -> list[range]:
-        """Chunks of about half a second. Their edges stay put when a run is extended."""
+    @cached_property
+    def seconds(self) -> float:
+        """Roughly what one replicate costs."""
         n, p = self.design.shape
         size, seconds = Size(n, p, p, n // 2), 2e-3
         for strategy in self.strategies.values():
             seconds += strategy.seconds(size) if hasattr(strategy, "seconds") else 0.02
-        length = max(int(0.5 / seconds), 1)
+        return seconds
+
+    def chunks(self, replicates: int) -> list[range]:
+        """Chunks of about half a second. Their edges stay put when a run is extended."""
+        length = max(int(0.5 / self.seconds), 1)
         return [range(at, min(at + length, replicates)) for at in range(0, replicates, length)]
 
     def run(self, replicates: range) -> Chunk:
@@ -68,10 +74,11 @@ def _checked(choice: Choice, sample: Sample) -> Choice:
     require(isinstance(choice, Choice), "A strategy's choose method must return an lc.Choice.")
     if choice.terms is None:
         choice.notes += ("no_terms",)
-    elif choice.terms and not 0 <= min(choice.terms) <= max(choice.terms) < len(
-        sample.problem.terms.names
-    ):
-        raise InputError("A Choice takes positions of terms, not of columns: a factor is one term.")
+    elif choice.terms:
+        require(
+            min(choice.terms) >= 0 and max(choice.terms) < len(sample.problem.terms.names),
+            "A Choice takes positions of terms, not of columns: a factor is one term.",
+        )
     return choice
 
 

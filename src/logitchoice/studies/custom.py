@@ -27,6 +27,7 @@ class Normal:
 
     def __post_init__(self) -> None:
         require(self.sd > 0, f"A standard deviation must be positive, not {self.sd}.")
+        vars(self).update(mean=float(self.mean), sd=float(self.sd))  # so 1 and 1.0 label alike
 
     def columns(self, latent: Array) -> Array:
         return self.mean + self.sd * latent
@@ -169,7 +170,8 @@ class Design:
         if isinstance(self.correlation, Mapping):
             matrix = np.eye(size)
             for pair, value in self.correlation.items():
-                require(len(at := sorted(terms.find(pair))) == 2, f"{pair} is not a pair.")
+                at = sorted(terms.find(pair))
+                require(len(at) == 2, f"{pair} is not a pair.")
                 matrix[at[0], at[1]] = matrix[at[1], at[0]] = value
         elif np.ndim(self.correlation) == 0:
             matrix = np.where(np.eye(size), 1.0, self.correlation)
@@ -203,13 +205,15 @@ class Design:
         return self.n, len(self._population.coef)
 
     def draw(self, rng: np.random.Generator) -> Sample:
-        n, (terms, coef, truth, root, intercept, _) = self.n, self._population
+        n, population = self.n, self._population
+        root = population.root
         latent = root @ rng.standard_normal((len(root), n + self.test_rows))
         pairs = zip(self.covariates.values(), latent, strict=True)
         x = np.vstack([kind.columns(values) for kind, values in pairs], dtype=float).T
-        link = intercept + x @ coef
+        link = population.intercept + x @ population.coef
         y = rng.random(len(link)) < expit(link)
-        return Sample(Problem(x[:n], y[:n], terms), truth, x[n:], y[n:], link[n:])
+        training = Problem(x[:n], y[:n], population.terms)
+        return Sample(training, population.truth, x[n:], y[n:], link[n:])
 
 
 def _code(setting: Any) -> str:

@@ -29,7 +29,8 @@ class Algorithm1:
         true_terms: How many terms, drawn at random, have the effect. 0 is his trial type D = 0.
         misspecification: ``"omitted"``, ``"probit"``, ``"cloglog"``, ``"squared"`` or ``None``.
         event_rate: The share of events where no effect acts, which sets the intercept. As in the
-            paper, a positive effect of the binary covariate or the factor adds to it.
+            paper, a positive effect of the binary covariate or the factor adds to it. Under
+            ``"cloglog"`` events are commoner: 0.5 means no intercept, and so a share of 0.63.
     """
 
     n: int

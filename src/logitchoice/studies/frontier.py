@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, groupby, pairwise
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -116,16 +116,26 @@ class Frontier:
 
     def useful_range(self) -> tuple[float, float]:
         """The φ between which some strategy beats both of those rules, if any does."""
-        low, high = math.inf, 0.0 if self.sensitivity == "sens2" else math.inf
-        for false_alarms, misses in self.lines.values():
+        low, high = math.inf, 0.0
+        for false_alarms, misses in self.lines.values():  # where its loss crosses φ, and then 1
             low = min(low, false_alarms / (1 - misses) if misses < 1 else math.inf)
             high = max(high, (1 - false_alarms) / max(misses, 1e-300))
-        return (low, high) if low < high or high == math.inf else (1.0, 1.0)
+        if self.sensitivity == "sens1":  # keeping every term then never wins
+            return low, math.inf
+        return (low, high) if low < high else (1.0, 1.0)
+
+    def advice(self, phi_max: float) -> pd.DataFrame:
+        """Like :meth:`segments`, but with the two rules that use no data in the race."""
+        low, high = np.minimum(self.useful_range(), phi_max)
+        winners = self.segments(phi_max).set_index("strategy").clip(low, high)
+        ranges = [(NO_TERM, 0.0, low), *winners.itertuples(), (EVERY_TERM, high, phi_max)]
+        table = pd.DataFrame(ranges, columns=["strategy", "start", "end"])
+        return table.query("end > start + 1e-9").reset_index(drop=True)
 
     def segments(self, phi_max: float) -> pd.DataFrame:
         """The lower envelope: each winner, from ``start`` to ``end``, with exact break points.
 
-        The rules that use no data are not in this race; :meth:`useful_range` says where they lose.
+        The rules that use no data are not in this race, as they are in :meth:`advice`.
         """
         pairs = combinations(self.lines.values(), 2)
         crossings = [(a1 - a0) / (b0 - b1) for (a0, b0), (a1, b1) in pairs if b0 != b1]
@@ -148,8 +158,10 @@ def _runs(edges: list[float], phi_max: float, answer: Callable[[float], Any]) ->
     """Each answer with the range of φ on which it holds, given that it changes only at edges."""
     require(phi_max > 0, f"phi_max must be positive, not {phi_max}.")
     inside = sorted({round(float(phi), 12) for phi in edges if 0 < phi < phi_max})
-    pieces, runs = pairwise([0.0, *inside, float(phi_max)]), []
-    for found, group in groupby(pieces, lambda ends: answer(min(sum(ends) / 2, ends[0] + 1))):
-        starts, ends = zip(*group, strict=True)
-        runs.append((found, starts[0], ends[-1]))
+    runs: list[tuple] = []
+    for start, end in pairwise([0.0, *inside, float(phi_max)]):
+        found = answer(min((start + end) / 2, start + 1))  # the last piece may be endless
+        if runs and runs[-1][0] == found:
+            start = runs.pop()[1]
+        runs.append((found, start, end))
     return runs

@@ -62,7 +62,8 @@ def lines(axes: Axes, rows: pd.DataFrame, x: str, strategies: Sequence[str]) -> 
     axes.set_xlabel(label(x))
     if rows[x].dtype.kind in "iuf":
         ticks = np.unique(rows[x])
-        if ticks[0] > 0 and ticks[-1] >= 8 * ticks[0] and np.ptp(np.diff(ticks)) > ticks[0] / 2:
+        wide = ticks[0] > 0 and ticks[-1] >= 8 * ticks[0]
+        if wide and np.ptp(np.diff(ticks)) > ticks[0] / 2:  # and unevenly spaced
             axes.set_xscale("log")
             axes.minorticks_off()
         if len(ticks) <= 6:
@@ -83,6 +84,7 @@ def varied(settings: pd.DataFrame, first: str | None = None) -> list[str]:
     counts = settings.nunique(dropna=False)
     numbers = settings.select_dtypes("number").columns
     found: list[str] = []
+    # The one asked for leads. Then come those with more values, and numbers before text.
     for name in sorted(settings, key=lambda n: (n != first, -counts[n], n not in numbers)):
         told_apart = len(settings[found].drop_duplicates()) if found else 1
         if len(settings[[*found, name]].drop_duplicates()) > told_apart:
@@ -95,10 +97,15 @@ def describe(settings: dict[str, Any]) -> str:
     return ", ".join(f"{label(name)} = {value}" for name, value in shown.items())
 
 
+def _with_zero_effects(rows: pd.DataFrame) -> pd.DataFrame:
+    """A ``Design`` lists only the effects that it has."""
+    return rows.fillna({name: 0 for name in rows if name.startswith("effect[")})
+
+
 def plot_results(summary: pd.DataFrame, measures: Any, x: str | None) -> Figure:
     require(len(summary), "There are no results to draw.")
     settings, strategies = summary.loc[:, :"strategy"].columns[:-1], summary["strategy"].unique()
-    summary = summary.fillna({name: 0 for name in settings if name.startswith("effect[")})
+    summary = _with_zero_effects(summary)
     at_hand = list(summary["measure"].unique())
     wanted = measures or [name for name in at_hand if name not in _ABOUT_THE_SAMPLE]
     wanted = [wanted] if isinstance(wanted, str) else wanted
@@ -114,7 +121,8 @@ def plot_results(summary: pd.DataFrame, measures: Any, x: str | None) -> Figure:
         for values, own in rows.groupby(by, sort=False, dropna=False) if by else [((), rows)]:
             title = describe(dict(zip(by, values, strict=True)))
             parts.append((title, measure, across, own))
-    height = 2.5 if any(part[2] for part in parts) else 0.6 + 0.22 * len(strategies)
+    has_lines = any(across for _, _, across, _ in parts)
+    height = 2.5 if has_lines else 0.6 + 0.22 * len(strategies)
     titles = [title or label(measure) for title, measure, _, _ in parts]
     figure, grid = panels(titles, height, sharey=len(wanted) == 1)
     for axes, (title, measure, across, rows) in zip(grid, parts, strict=True):
@@ -123,14 +131,14 @@ def plot_results(summary: pd.DataFrame, measures: Any, x: str | None) -> Figure:
             axes.set_ylabel(label(measure) if title else "")
         else:
             dots(axes, rows, strategies)
-    if any(part[2] for part in parts):
+    if has_lines:
         legend(figure)
     return figure
 
 
 def plot_frontiers(frontiers: list[Any], phi_max: float) -> Figure:
     require(frontiers, "A frontier needs a design with an effect, and a strategy that chooses.")
-    settings = pd.DataFrame(frontier.results.tallies[-1].label for frontier in frontiers)
+    settings = _with_zero_effects(pd.DataFrame(one.results.tallies[-1].label for one in frontiers))
     changing = varied(settings) or list(settings.filter(["n"]))
     titles = [describe(row[changing].to_dict()) for _, row in settings.iterrows()]
     figure, grid = panels(titles, 2.9, sharey=True)
@@ -141,17 +149,17 @@ def plot_frontiers(frontiers: list[Any], phi_max: float) -> Figure:
             axes.plot(ends, frontier.loss(name, ends), c=shades[name], lw=0.8, label=label(name))
         for (name, losses), dashes in zip(frontier.trivial(ends).items(), ("--", ":"), strict=True):
             axes.plot(ends, losses, dashes, c="black", lw=1.3, label=name.capitalize())
-        low, high = np.minimum(frontier.useful_range(), phi_max)
-        for span in (0, low), (high, phi_max):
-            axes.axvspan(*span, color="#00000014", lw=0)
-        winners = {}
         for name, start, end in frontier.segments(phi_max).itertuples(index=False):
             phi = np.array([start, end])
             axes.plot(phi, frontier.loss(name, phi), c=shades[name], lw=3.5, alpha=0.3)
-            if (start := max(start, low)) < (end := min(end, high)):  # where it is worth using
-                phi = np.array([start, end])
+        winners = {}
+        for name, start, end in frontier.advice(phi_max).itertuples(index=False):
+            phi = np.array([start, end])
+            if name in frontier.lines:
                 (line,) = axes.plot(phi, frontier.loss(name, phi), c=shades[name], lw=3.5, zorder=3)
                 winners[f"{label(name)}: {start:.2f} to {end:.2f}"] = line
+            else:
+                axes.axvspan(start, end, color="#00000014", lw=0)
         if winners:
             axes.legend(winners.values(), winners, loc="upper left", fontsize=8, handlelength=1)
         axes.set(xlabel="φ, the cost of a missed effect", ylabel="Loss", xlim=ends)

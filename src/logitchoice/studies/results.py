@@ -14,7 +14,7 @@ from logitchoice.studies.measures import MEASURES
 from logitchoice.studies.tally import Tally, Weights
 
 CLOSE = 2  # Monte Carlo errors within which two results count as level
-_ROW, _WORDS = ["seed", "replicate", "strategy"], ["notes", "error"]
+ROW, WORDS = ["seed", "replicate", "strategy"], ["notes", "error"]
 
 
 class Estimate(NamedTuple):
@@ -37,9 +37,9 @@ class Results:
     def from_runs(cls, runs: pd.DataFrame) -> "Results":
         """The results in the rows of :func:`simulate`, or of several runs joined together."""
         settings, measures = _roles(runs)
-        runs = _without_repeats(runs, settings, measures)
-        columns = {name: runs[name].to_numpy() for name in (*settings, *_ROW)}
-        columns |= {name: runs[name].astype(object).fillna("").to_numpy() for name in _WORDS}
+        runs = runs.reset_index(drop=True)
+        columns = {name: runs[name].to_numpy() for name in (*settings, *ROW)}
+        columns |= {name: runs[name].astype(object).fillna("").to_numpy() for name in WORDS}
         values, tallies = runs[measures].to_numpy(float), []
         designs = runs.groupby(settings or np.zeros(len(runs)), sort=False, dropna=False).ngroup()
         for rows in runs.groupby(designs).indices.values():
@@ -63,7 +63,7 @@ class Results:
     @property
     def label(self) -> dict[str, Any]:
         """The settings that all these designs share."""
-        first = self.tallies[0].label
+        first = self.tallies[0].label if self.tallies else {}
         return {k: v for k, v in first.items() if all(t.label.get(k) == v for t in self.tallies)}
 
     @property
@@ -73,12 +73,14 @@ class Results:
     def where(self, **label: Any) -> "Results":
         """Only the designs with these settings, as in ``where(n=100)``."""
         known = dict.fromkeys(name for tally in self.tallies for name in tally.label)
-        for name in label if known else ():
-            one_of("A setting", name, known)
+        if self.tallies:
+            for name in label:
+                one_of("A setting", name, known)
         return Results([tally for tally in self.tallies if tally.label.items() >= label.items()])
 
     def usable(self) -> "Results":
         """These results, or an error with the cause if every replicate failed."""
+        require(self.tallies, "No design has these settings.")
         if all(tally.failed == tally.replicates for tally in self.tallies):
             cause = self.tallies[0].failures[0]["error"]
             raise InputError(f"Every replicate failed with these settings. {cause}")
@@ -156,7 +158,7 @@ class Results:
 
 def _roles(runs: pd.DataFrame) -> tuple[list[str], list[str]]:
     """Which columns are settings, and which are measures."""
-    absent = [name for name in _ROW + _WORDS if name not in runs]
+    absent = [name for name in ROW + WORDS if name not in runs]
     require(not absent, f"These are not rows from simulate: they lack {', '.join(absent)}.")
     settings = list(runs.loc[:, :"seed"].columns[:-1])
     measures = list(runs.loc[:, "strategy":"notes"].columns[1:-1])
@@ -165,33 +167,30 @@ def _roles(runs: pd.DataFrame) -> tuple[list[str], list[str]]:
     for name in runs.loc[:, "error":].columns[1:]:
         is_setting = name not in MEASURES
         if is_setting and runs[name].dtype.kind in "biuf":
-            by_value = runs.groupby([*settings, "seed", "strategy", name], dropna=False)
-            is_setting = by_value["replicate"].min().nunique() == 1
+            having = runs[runs[name].notna()]
+            by_value = having.groupby([*settings, "seed", "strategy", name], dropna=False)
+            is_setting = by_value["replicate"].min().nunique() <= 1
         (settings if is_setting else measures).append(name)
     return settings, measures
 
 
-def _without_repeats(runs: pd.DataFrame, settings: list[str], measures: list[str]) -> pd.DataFrame:
-    """Joined runs may repeat a replicate, which then counts once."""
-    if not runs.duplicated(settings + _ROW).any():
-        return runs.reset_index(drop=True)
-    repeats = runs.groupby(settings + _ROW, sort=False, dropna=False)
-    agree = (repeats[measures].nunique() <= 1).all(axis=None)
-    require(agree, "Two runs give one strategy different results. Give each its own label.")
-    return repeats.first().reset_index()
-
-
 def _tally(label: dict[str, Any], rows: dict[str, Any], values: Any, measures: list[str]) -> Tally:
-    scored = ~np.isnan(values).all(axis=0) | np.isnan(values).all()
+    """One design's rows, as running sums. Joined runs may repeat a replicate, which counts once."""
+    scored = ~np.isnan(values).all(axis=0)
+    if not scored.any():  # every replicate failed, and the summary must still say so
+        scored[:] = True
     column, strategies = pd.factorize(rows["strategy"])
     tally = Tally(label, list(strategies), np.array(measures)[scored].tolist())
     for seed in pd.unique(rows["seed"]).tolist():
         own = rows["seed"] == seed
         row, replicates = pd.factorize(rows["replicate"][own])
+        cell, given, errors = (row, column[own]), values[own][:, scored], rows["error"][own]
         chunk = Chunk.empty(len(replicates), len(strategies), scored.sum())
-        chunk.values[row, column[own]] = values[own][:, scored]
-        chunk.notes[row, column[own]] = rows["notes"][own]
-        np.maximum.at(chunk.errors, row, rows["error"][own])
+        np.fmax.at(chunk.values, cell, given)
+        agree = not (chunk.values[cell] > given).any()
+        require(agree, "Two runs give one strategy different results. Give each its own label.")
+        chunk.notes[cell] = rows["notes"][own]
+        chunk.errors[row[errors != ""]] = errors[errors != ""]
         tally.add(chunk, seed, replicates.tolist())
     return tally
 

@@ -13,7 +13,7 @@ from logitchoice.strategies.resolving import resolve
 from logitchoice.studies.cache import Store
 from logitchoice.studies.chunks import Chunk, Experiment
 from logitchoice.studies.measures import MEASURES, Measure
-from logitchoice.studies.results import Results
+from logitchoice.studies.results import ROW, WORDS, Results
 from logitchoice.studies.samples import Sampler
 from logitchoice.studies.tally import Tally
 from logitchoice.studies.workers import compute
@@ -48,8 +48,8 @@ def simulate(
     chunks = list(_chunks(design, strategies, replicates, seed, MOST_ROWS, **options))
     runs = pd.concat([_rows(*done) for done in chunks], ignore_index=True)
     labels = dict.fromkeys(name for experiment, _, _ in chunks for name in experiment.design.label)
-    first, last = [*labels, "seed", "replicate", "strategy"], ["notes", "error"]
-    return runs[[*first, *runs.columns.difference(first + last, sort=False), *last]]
+    measures = runs.columns.difference([*labels, *ROW, *WORDS], sort=False)
+    return runs[[*labels, *ROW, *measures, *WORDS]]
 
 
 def study(
@@ -71,7 +71,6 @@ def _rows(experiment: Experiment, replicates: range, chunk: Chunk) -> pd.DataFra
     columns["replicate"] = np.repeat(replicates, len(names))
     columns["strategy"] = np.tile(names, len(replicates))
     for at, measure in enumerate(experiment.measures):
-        require(measure not in columns, f"{measure} is a column already. Rename that measure.")
         columns[measure] = chunk.values[..., at].ravel()
     columns["notes"], columns["error"] = chunk.notes.ravel(), chunk.errors.repeat(len(names))
     return pd.DataFrame(columns)
@@ -91,7 +90,8 @@ def _chunks(
     progress: bool = True,
 ) -> Iterator[tuple[Experiment, range, Chunk]]:
     """Every chunk in order, from the cache or from a worker."""
-    designs, named = list(design) if isinstance(design, Iterable) else [design], resolve(strategies)
+    designs = list(design) if isinstance(design, Iterable) else [design]
+    named = resolve(strategies)
     whole_number("replicates", replicates, 1, MOST_REPLICATES)
     whole_number("seed", seed, 0, 2**128)
     rows = len(designs) * len(named) * int(replicates)
@@ -101,6 +101,9 @@ def _chunks(
     plan = []
     for one in designs:
         experiment = Experiment(one, named, _by_name(measures or one.measures), int(seed))
+        for name in experiment.measures:
+            taken = name in (*one.label, *ROW, *WORDS)
+            require(not taken, f"{name} is a column of the results already. Rename that measure.")
         store = Store(experiment, cache, version)
         plan += [(experiment, store, at, store.has(at)) for at in experiment.chunks(replicates)]
 

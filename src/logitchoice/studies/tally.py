@@ -30,9 +30,11 @@ class Tally:
             (np.ones(len(replicates)), chunk.values.reshape(len(replicates), -1))
         )
         known = ~np.isnan(values)
-        patterns, index = np.unique(np.packbits(known, axis=1), axis=0, return_inverse=True)
-        for at in range(len(patterns)):
-            rows, pattern = np.nan_to_num(values[index == at]), tuple(known[index == at][0])
+        # Rows of bits are much quicker to compare when they are packed.
+        _, kind = np.unique(np.packbits(known, axis=1), axis=0, return_inverse=True)
+        for at in range(kind.max() + 1):
+            alike = kind.ravel() == at
+            pattern, rows = tuple(known[alike][0]), np.where(known[alike], values[alike], 0)
             products = np.einsum("ri,rj->ij", rows, rows)
             self.products[pattern] = self.products.get(pattern, 0) + products
         self.replicates += len(replicates)

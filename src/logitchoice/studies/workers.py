@@ -19,6 +19,7 @@ from logitchoice.studies.chunks import Chunk, Experiment
 # Seconds that this process still works alone. Starting workers takes about as long, so small runs
 # never pay for them.
 _patience = 2.0
+_LONG = 20.0  # estimated seconds of work for which workers start at once
 
 
 def compute(
@@ -27,15 +28,17 @@ def compute(
     """Each task's chunk, in order."""
     global _patience
     waiting, scheduler = deque(tasks), scheduler or settings.scheduler()
-    while waiting and not (jobs or scheduler) and _patience > 0:
-        (experiment, replicates), started = waiting.popleft(), time.perf_counter()
+    may_be_short = sum(experiment.seconds * len(at) for experiment, at in waiting) < _LONG
+    while waiting and may_be_short and not (jobs or scheduler) and _patience > 0:
+        experiment, replicates = waiting.popleft()
+        started = time.perf_counter()
         chunk = experiment.run(replicates)
         _patience -= time.perf_counter() - started
         yield chunk
     if not waiting:
         return
     # pickle finds a SciPy ufunc in the first module that has it. That must not be this alias of
-    # the user's script or notebook, which workers lack.
+    # the user's script or notebook, which workers lack, so it moves to the end.
     if script := sys.modules.pop("__mp_main__", None):
         sys.modules["__mp_main__"] = script
     with ExitStack() as stack:
