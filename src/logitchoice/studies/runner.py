@@ -45,11 +45,7 @@ def simulate(
         measure. ``notes`` names fall-backs. A replicate with too few events fails for every
         strategy, and ``error`` says why; any other error stops the run.
     """
-    chunks = list(_chunks(design, strategies, replicates, seed, MOST_ROWS, **options))
-    runs = pd.concat([_rows(*done) for done in chunks], ignore_index=True)
-    labels = dict.fromkeys(name for experiment, _, _ in chunks for name in experiment.design.label)
-    measures = runs.columns.difference([*labels, *ROW, *WORDS], sort=False)
-    return runs[[*labels, *ROW, *measures, *WORDS]]
+    return _rows(list(_chunks(design, strategies, replicates, seed, MOST_ROWS, **options)))
 
 
 def study(
@@ -65,15 +61,26 @@ def study(
     return Results(tallies)
 
 
-def _rows(experiment: Experiment, replicates: range, chunk: Chunk) -> pd.DataFrame:
-    names = list(experiment.strategies)
-    columns = experiment.design.label | {"seed": experiment.seed}
-    columns["replicate"] = np.repeat(replicates, len(names))
-    columns["strategy"] = np.tile(names, len(replicates))
-    for at, measure in enumerate(experiment.measures):
-        columns[measure] = chunk.values[..., at].ravel()
-    columns["notes"], columns["error"] = chunk.notes.ravel(), chunk.errors.repeat(len(names))
-    return pd.DataFrame(columns)
+def _rows(done: list[tuple[Experiment, range, Chunk]]) -> pd.DataFrame:
+    """The chunks as one table, made column by column since a sweep can have thousands of them."""
+    experiments, ranges, chunks = zip(*done, strict=True)
+    names = list(experiments[0].strategies)
+    settings = pd.DataFrame(one.design.label for one in experiments)
+    settings["seed"] = [one.seed for one in experiments]
+    each_row = settings.index.repeat([chunk.notes.size for chunk in chunks])
+    columns = {"replicate": np.concatenate(ranges).repeat(len(names))}
+    columns["strategy"] = np.resize(names, len(each_row))
+    for measure in dict.fromkeys(name for one in experiments for name in one.measures):
+        columns[measure] = np.concatenate([_column(measure, one, chunk) for one, _, chunk in done])
+    columns["notes"] = np.concatenate([chunk.notes.ravel() for chunk in chunks])
+    columns["error"] = np.concatenate([chunk.errors for chunk in chunks]).repeat(len(names))
+    return settings.loc[each_row].reset_index(drop=True).join(pd.DataFrame(columns))
+
+
+def _column(measure: str, experiment: Experiment, chunk: Chunk) -> np.ndarray:
+    if measure not in experiment.measures:
+        return np.full(chunk.notes.size, np.nan)
+    return chunk.values[..., list(experiment.measures).index(measure)].ravel()
 
 
 def _chunks(

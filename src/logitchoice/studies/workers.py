@@ -49,7 +49,7 @@ def compute(
             watch = {"initializer": _end_with, "initargs": (os.getpid(),)}
             stack.enter_context(joblib.parallel_config(backend="loky", **watch))
         jobs = -1 if scheduler else jobs or settings.jobs()
-        parallel = joblib.Parallel(jobs, return_as="generator", batch_size=1)
+        parallel = joblib.Parallel(jobs, return_as="generator")  # it batches chunks that are quick
         yield from parallel(joblib.delayed(experiment.run)(at) for experiment, at in waiting)
 
 
