@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from logitchoice.building.chapters import read_chapter, read_chapters
+from logitchoice.building.chapters import Chapter, read_chapters
 from logitchoice.building.parameters import check, read_settings, values_for
 from logitchoice.errors import InputError
 
@@ -27,7 +27,7 @@ label = "φ"  # a heading
 
 @pytest.fixture
 def study():
-    return read_chapter("study", SOURCE)
+    return Chapter("study", SOURCE)
 
 
 def test_defaults_and_meanings_are_read(study):

@@ -16,7 +16,7 @@ import joblib
 
 from logitchoice import settings
 from logitchoice.building import downloads, execute, output, pdf, provenance, results, site
-from logitchoice.building.chapters import Chapter, read_chapters, read_page
+from logitchoice.building.chapters import Chapter, read_chapters
 from logitchoice.building.parameters import values_for
 from logitchoice.building.progress import tell
 from logitchoice.data import datasets
@@ -46,7 +46,7 @@ def build(out: Path, values: Mapping[str, Any], options: Options, only: str | No
     asked = [book[name] for name in ([only, *_needed_by(book, only)] if only else book)]
     parameters = values_for(asked, values, options.quick)
     for name in METHODS_CHAPTERS:
-        if only and name not in parameters and f"({name}.md" in read_page(only):
+        if only and name not in parameters and f"({name}.md" in book[only].text:
             parameters[name] = book[name].defaults
     folders = {}
     for own in parameters.values():

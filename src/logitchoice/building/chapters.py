@@ -4,6 +4,7 @@ import ast
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +23,42 @@ NOTEBOOK_METADATA = {
 
 @dataclass(frozen=True)
 class Chapter:
+    """A page that holds code. It is parsed only as far as is needed."""
+
     name: str
-    notebook: NotebookNode
-    defaults: dict[str, Any]  # of its parameters
-    meanings: dict[str, str]
-    quick: dict[str, Any]  # the values that --quick sets
-    needs: list[str]  # chapters whose results it uses
+    text: str
+
+    @cached_property
+    def _front_matter(self) -> dict[str, Any]:
+        has_one = self.text.startswith("---\n")
+        return (yaml.safe_load(self.text.split("---\n")[1]) if has_one else None) or {}
+
+    @property
+    def quick(self) -> dict[str, Any]:
+        """The values that --quick sets."""
+        return self._front_matter.get("logitchoice", {}).get("quick", {})
+
+    @property
+    def needs(self) -> list[str]:
+        """The chapters whose results it uses."""
+        return self._front_matter.get("logitchoice", {}).get("needs", [])
+
+    @cached_property
+    def notebook(self) -> NotebookNode:
+        notebook = jupytext.reads(self.text, fmt="md:myst")
+        kept = {k: v for k, v in self._front_matter.items() if k not in ("logitchoice", "jupytext")}
+        notebook.metadata = from_dict(kept | NOTEBOOK_METADATA)
+        return notebook
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        found = papermill.inspect_notebook(self.notebook)
+        return {name: ast.literal_eval(one["default"]) for name, one in found.items()}
+
+    @cached_property
+    def meanings(self) -> dict[str, str]:
+        found = papermill.inspect_notebook(self.notebook)
+        return {name: one["help"] for name, one in found.items()}
 
     def with_values(self, values: Mapping[str, Any]) -> NotebookNode:
         """The notebook, with the values that differ from its defaults injected by papermill."""
@@ -73,16 +104,8 @@ def read_pages() -> dict[str, str]:
 def read_chapters() -> dict[str, Chapter]:
     """The pages that hold code."""
     pages = read_pages().items()
-    return {name: read_chapter(name, text) for name, text in pages if "```{code-cell}" in text}
+    return {name: Chapter(name, text) for name, text in pages if "```{code-cell}" in text}
 
 
-def read_chapter(name: str, text: str) -> Chapter:
-    notebook = jupytext.reads(text, fmt="md:myst")
-    front = (yaml.safe_load(text.split("---\n")[1]) if text.startswith("---\n") else None) or {}
-    plan = front.pop("logitchoice", {})
-    front.pop("jupytext", None)
-    notebook.metadata = from_dict(front | NOTEBOOK_METADATA)
-    found = papermill.inspect_notebook(notebook)
-    defaults = {name: ast.literal_eval(one["default"]) for name, one in found.items()}
-    meanings = {name: one["help"] for name, one in found.items()}
-    return Chapter(name, notebook, defaults, meanings, plan.get("quick", {}), plan.get("needs", []))
+def read_chapter(name: str) -> Chapter:
+    return Chapter(name, read_page(name))

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import Markdown, display
 
-from logitchoice.building.chapters import read_chapter, read_page
+from logitchoice.building.chapters import read_chapter
 from logitchoice.papers import reference
 from logitchoice.report import words
 from logitchoice.report.tables import to_html
@@ -25,10 +25,6 @@ def inputs() -> dict[str, Any]:
     return json.loads(Path(file).read_bytes()) if file else {"changes": {}}
 
 
-def _defaults(chapter: str) -> dict[str, Any]:
-    return read_chapter(chapter, read_page(chapter)).defaults
-
-
 class Opening:
     """Its text is known only at the end, so it is shown empty and then updated."""
 
@@ -41,11 +37,12 @@ class Opening:
 
     def begin(self, chapter: str, parameters: dict[str, Any]) -> None:
         self.chapter, self.parameters, self.saved = chapter, parameters, {}
-        self.defaults, self.inherited = _defaults(chapter), defaultdict(list)
+        self.defaults, self.inherited = read_chapter(chapter).defaults, defaultdict(list)
         for other, values in inputs()["changes"].items():
+            book = read_chapter(other)
             for name, value in values.items():
                 if self.changed.get(name) != value:  # else it is listed as this chapter's own
-                    self.inherited[name, _code(value), _code(_defaults(other)[name])].append(other)
+                    self.inherited[name, _code(value), _code(book.defaults[name])].append(other)
         self.slot = display(Markdown("*The answer appears here at the end.*"), display_id=chapter)
 
     @property
