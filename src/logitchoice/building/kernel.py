@@ -25,6 +25,8 @@ from logitchoice.errors import InputError
 
 # What papermill logs it also raises, and a kernel that Ctrl-C stopped has not "died".
 logging.getLogger("papermill").addHandler(logging.NullHandler())
+# Imports make many objects and no garbage, and a short chapter is mostly imports.
+_COLLECT_SELDOM = "--IPKernelApp.exec_lines=import gc; gc.set_threshold(50_000)"
 
 
 @dataclass
@@ -66,7 +68,12 @@ class Kernel(KernelManager):
             own = {"LOGITCHOICE_RESULTS": str(results), "IPYTHONDIR": scratch}
             own["LOGITCHOICE_INPUTS"] = os.path.join(scratch, "inputs.json")
             with log.open("wb") as stream:
-                self.start_kernel(env=os.environ | own, stdout=stream, stderr=stream)
+                self.start_kernel(
+                    extra_arguments=[_COLLECT_SELDOM],
+                    env=os.environ | own,
+                    stdout=stream,
+                    stderr=stream,
+                )
             self.process = psutil.Process(self.provisioner.pid)  # type: ignore[union-attr]
             try:
                 if self.stopped:  # while it was starting
