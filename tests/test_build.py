@@ -34,14 +34,17 @@ logitchoice: {needs: [study]}
 # Front
 
 ```{code-cell} ipython3
+from logitchoice.report import page
+page.begin("index", globals())
+```
+
+```{code-cell} ipython3
 :tags: [parameters]
 seed = 1  # fixes the draws
 ```
 
 ```{code-cell} ipython3
 import os, pathlib
-from logitchoice.report import page
-page.begin("index", globals())
 page.answer("The front.")
 assert page.load("study", "selection")["estimate"].round(9).item() == 0.3
 table = pathlib.Path(os.environ["LOGITCHOICE_RESULTS"], "selection.0000.csv")
@@ -72,6 +75,9 @@ import os, pathlib, sys, time, warnings
 from logitchoice.errors import InputError
 if trouble == "input":
     raise InputError("No column is called y.")
+if trouble == "long":
+    from logitchoice.strategies.searches import TooLong
+    raise TooLong("No column is called y.")
 if trouble == "slow":
     pathlib.Path("pid.part").write_text(str(os.getpid()))
     os.rename("pid.part", "pid")
@@ -221,8 +227,9 @@ def test_plain_jupyter_book_runs_the_chapters(book, monkeypatch):
     output.claim(book.parent / "_build", ["html/index.html"])  # a later build may replace it
 
 
-def test_bad_input_inside_a_chapter_is_one_line(book):
-    said = command("run", "study", "--set", "trouble=input", exit_code=1).stderr
+@pytest.mark.parametrize("trouble", ["input", "long"])
+def test_bad_input_inside_a_chapter_is_one_line(book, trouble):
+    said = command("run", "study", "--set", f"trouble={trouble}", exit_code=1).stderr
     assert said == "Error: study: No column is called y.\n"
 
 

@@ -248,3 +248,11 @@ def test_compare_names_the_limit_of_an_exact_search(tmp_path):
     X.assign(y=y).to_csv(file := tmp_path / "wide.csv", index=False)
     answer = as_json("compare", file, "--strategy", "bic", "--strategy", "ridge", "--splits", 2)
     assert "at most 40 terms" in answer["not_run"]["bic"]
+
+
+def test_groups_too_few_for_folds_within_a_split_leave_out_only_the_lassos(tmp_path):
+    X, y = table(0, n=240, p=3)
+    X.assign(site=np.arange(240) % 12, y=y).to_csv(file := tmp_path / "t.csv", index=False)
+    answer = as_json("compare", file, "--group", "site", "--splits", 5)
+    assert set(answer["gini"]) == {"step_ml"} and answer["failed"] == 0
+    assert "at least 10 groups, not 8" in answer["not_run"]["lasso"]

@@ -199,3 +199,28 @@ def test_the_seed_fixes_a_rivals_shuffled_folds():
     design = lc.Discrimination(5, 60)
     first, second = (lc.simulate(design, {"rival": rival}, 6, jobs=1) for _ in range(2))
     assert first.equals(second) and rival.cv.random_state is None
+
+
+@pytest.mark.parametrize("coef", [np.ones(1), np.ones(2), np.ones((1, 5))])
+def test_a_model_needs_a_coefficient_for_every_column(coef):
+    strategy = Returns(lambda _: lc.Choice([4], lc.Model(0.0, coef)))
+    with pytest.raises(lc.InputError, match="each of the 5 columns"):
+        lc.study(lc.Discrimination(5, 100), [strategy], 2, jobs=1)
+
+
+def test_fits_that_predict_nan_are_counted():
+    def diverges_at_times(problem):
+        return lc.Choice([4], lc.Model(np.nan if problem.events % 2 else 0.0, np.ones(5)))
+
+    options = {"measures": ["gini", "brier", "slope"], "jobs": 1}
+    results = lc.study(lc.Discrimination(5, 100), [Returns(diverges_at_times)], 20, **options)
+    (count,) = results.notes.query("note == 'no_scores'")["count"]
+    assert 0 < count < 20 and set(results.summary["fallbacks"]) == {count}
+    assert set(results.summary["used"]) == {20 - count}
+
+
+def test_a_class_that_needs_arguments_or_a_name_that_is_one_of_our_labels_is_refused():
+    with pytest.raises(lc.InputError, match="Give an instance of Returns"):
+        lc.resolve([Returns])
+    with pytest.raises(lc.InputError, match="BIC is one of our strategies"):
+        lc.resolve(["mine.py:BIC"])

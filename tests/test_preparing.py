@@ -348,3 +348,9 @@ def test_the_rarer_outcome_is_found_from_counts_with_separators():
     for options in {"count": "n"}, {"numbers": ["n"]}:
         with pytest.raises(InputError, match="cannot be a factor and a number"):
             prepare(table, "y", factors=["n"], **options)
+
+
+def test_a_suggested_option_can_be_pasted_into_a_shell(clinic):
+    table = clinic.assign(**{"Age (years)": [30, 40, 999] * 40})
+    with pytest.raises(InputError, match=r"--missing 'Age \(years\)'=999"):
+        prepare(table, "readmitted")

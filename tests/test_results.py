@@ -189,3 +189,34 @@ def test_frontiers_of_custom_designs_are_paired_and_titled():
     assert titles == ["(a) effect[a] = 1", "(b) effect[a] = 0"]
     with pytest.raises(lc.InputError, match="No design has"):
         results.where(n=61).usable()
+
+
+def test_questions_that_would_get_a_misleading_answer_are_refused():
+    aic, bic = (lc.study(BOTH[1], [name], 20) for name in TWO)
+    with pytest.raises(lc.InputError, match="from_runs"):
+        (aic + bic).difference(*TWO, "sens2")
+    with pytest.raises(lc.InputError, match="same n"):
+        lc.Frontier(aic + lc.study(lc.Algorithm1(500, true_terms=0), ["aic"], 20)).advice(3)
+    with pytest.raises(lc.InputError, match="not a design"):
+        lc.study(lc.Algorithm1, TWO)
+    with pytest.raises(lc.InputError, match="concat"):
+        lc.summarize([lc.simulate(BOTH, TWO, 2)])
+
+
+def test_a_setting_is_found_up_to_rounding_and_saved_row_numbers_are_none(tmp_path):
+    runs = lc.simulate([lc.Algorithm1(50, e) for e in np.arange(0.1, 0.5, 0.1)], TWO, 5)
+    runs.to_csv(tmp_path / "runs.csv")
+    for rows in runs, pd.read_csv(tmp_path / "runs.csv"), runs.reset_index():
+        assert lc.Results.from_runs(rows).where(effect=0.3).summary["used"].tolist() == [5] * 6
+
+
+def test_the_best_brier_score_is_the_lowest():
+    results = lc.study(lc.Discrimination(30, 100), ["full", "ridge"], 20, measures=["brier"])
+    assert results.best("brier") == ["ridge"] and results.best("brier", highest=True) == ["full"]
+
+
+def test_a_sweep_over_one_pairs_correlation_has_it_on_the_axis():
+    designs = [own(correlation={("b", "a"): value}) for value in (0.6, 0, 0.3)]
+    (axes,) = lc.study(designs, ["bic"], 5).plot("sens2").axes
+    assert axes.get_xlabel() == "correlation[a,b]"
+    assert list(drawn(axes, "BIC").get_xdata()) == [0, 0.3, 0.6]

@@ -20,7 +20,7 @@ _LABELS = {
     "rho": "ρ",
 }
 NO_TERM, EVERY_TERM = "keep no term", "keep every term"  # the rules that use no data
-_SPARE_COLOURS = ("#E6007E", "#7B2FF7", "#000000", "#5C940D", "#E8590C", "#0B7285")
+_SPARE_COLOURS = ("#E6007E", "#7B2FF7", "#5C940D", "#E8590C", "#0B7285", "#000000")
 
 NOTES = {
     "separated": "the chosen terms separate the classes, so their estimates have no finite value",
@@ -31,6 +31,7 @@ NOTES = {
     "ruled_out": "subsets were ruled out for separation, aliasing or too few rows",
     "first_columns": "there were more columns than rows, so the search began from the first ones",
     "not_converged": "part of a penalised path did not converge",
+    "no_scores": "the model's predictions were not numbers, so their scores enter no mean",
     "no_terms": "the strategy chooses no terms, so it has no specificity, sensitivity or size",
 }
 

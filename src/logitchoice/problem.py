@@ -52,6 +52,11 @@ class Model(NamedTuple):
 
     def link(self, x: Array) -> Array:
         """The linear predictor of new rows."""
+        if np.shape(self.coef) != x.shape[1:]:
+            raise InputError(
+                f"A Model's coef needs one number for each of the {x.shape[1]} columns, with zero "
+                f"for those left out. This one has the shape {np.shape(self.coef)}."
+            )
         # Not BLAS, which may round equal rows differently and so break their tie.
         return self.intercept + np.einsum("ij,j->i", x, self.coef)
 

@@ -82,7 +82,7 @@ class Kernel(KernelManager):
                     notebook, None, km=self, progress_bar=False, stderr_file=relay
                 )
             except papermill.PapermillExecutionError as error:
-                if error.ename in ("InputError", "DegenerateSample"):
+                if error.ename in ("InputError", "DegenerateSample", "TooLong"):
                     raise InputError(f"{relay.chapter}: {error.evalue}") from None
                 trace = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
                 raise BuildError(f"The chapter {relay.chapter} failed.\n{trace}") from None

@@ -157,7 +157,7 @@ def compare(as_json: bool, splits: int | None, **options: Any) -> None:
     (tally,) = results.tallies
     failure = tally.failures[0]["error"] if tally.failed else ""
     if splits - tally.failed < 2:
-        raise click.ClickException(f"There are too few events to compare methods. {failure}")
+        raise click.ClickException(f"Too few splits could be fitted to compare. {failure}")
 
     by_measure = results.summary.set_index(["measure", "strategy"])
     rows = by_measure.loc["gini"].sort_values("estimate", ascending=False, kind="stable")

@@ -1,6 +1,7 @@
 """Numbers that may not be measurements. Only the reader knows, so we stop and ask."""
 
 import re
+from shlex import quote
 
 import pandas as pd
 
@@ -24,7 +25,8 @@ def _is_a_code(code: float, count: int, numbers: pd.Series, low: float, high: fl
 
 def check_numbers(numbers: pd.Series, written: pd.Series) -> None:
     """Refuse codes for a missing value, dashes that may be zeros, and codes with leading zeros."""
-    name, as_written = numbers.name, f"if they are ordinary numbers, add --number {numbers.name}"
+    name, typed = numbers.name, quote(str(numbers.name))  # as a shell needs it
+    as_written = f"if they are ordinary numbers, add --number {typed}"
     coded = numbers.abs().isin(_NINES + _SURVEY_CODES)
     low, high = numbers[~coded].min(), numbers[~coded].max()
     for code, count in numbers[coded].value_counts().items():
@@ -32,7 +34,7 @@ def check_numbers(numbers: pd.Series, written: pd.Series) -> None:
             raise InputError(
                 f"Column {name!r} has {code:.11g} in {place(numbers, numbers.eq(code).idxmax())}, "
                 f"apart from its other values, {low:g} to {high:g}. If it marks a missing value, "
-                f"add --missing {name}={code:.11g}; {as_written}."
+                f"add --missing {typed}={code:.11g}; {as_written}."
             )
     if not isinstance(written.dtype, pd.StringDtype):
         return
@@ -40,11 +42,11 @@ def check_numbers(numbers: pd.Series, written: pd.Series) -> None:
     if dashes.any() and not numbers.eq(0).any() and written.str.contains(r"[$€£¥]|\d,\d{3}").any():
         raise InputError(
             f"Column {name!r} has a dash in {place(written, dashes.idxmax())} and no zero, as when "
-            f"a spreadsheet shows zeros as dashes. Write 0 there, or add --missing {name}=-."
+            f"a spreadsheet shows zeros as dashes. Write 0 there, or add --missing {typed}=-."
         )
     if written.str.startswith("0").any():
         whole = written[written.str.fullmatch(r"\d+")].drop_duplicates()
-        as_codes = f"If they are codes, add --factor {name} or --drop {name}; {as_written}."
+        as_codes = f"If they are codes, add --factor {typed} or --drop {typed}; {as_written}."
         if len(same := whole[numbers[whole.index].duplicated(keep=False)]):
             first, second, *_ = same[numbers[same.index] == numbers[same.index[0]]]
             raise InputError(f"Column {name!r} has both {first} and {second}. {as_codes}")
@@ -64,5 +66,6 @@ def check_for_counts(rows: pd.DataFrame, outcome: str, settled: set[str]) -> Non
             if both_outcomes and not others.duplicated().any():
                 raise InputError(
                     f"Column {name!r} looks like a count of each row, as in a frequency table. If "
-                    f"so, add --count {name}; if it is a covariate, add --number {name}."
+                    f"so, add --count {quote(name)}; if it is a covariate, add "
+                    f"--number {quote(name)}."
                 )

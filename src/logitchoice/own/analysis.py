@@ -11,7 +11,7 @@ import joblib
 from logitchoice import settings
 from logitchoice.data.preparing import Prepared
 from logitchoice.encoding import to_problem
-from logitchoice.errors import InputError, one_of
+from logitchoice.errors import InputError, one_of, require
 from logitchoice.labels import NOTES
 from logitchoice.own.separation import separation_note
 from logitchoice.problem import Choice
@@ -49,6 +49,7 @@ class Analysis:
         self.data, self.seed, self.asked = data, seed, list(dict.fromkeys(names or ()))
         self.named = [*self.asked, model] if model else self.asked
         for name in self.named:
+            require(".py" not in name, "A strategy from a file works only in `logitchoice run`.")
             one_of("A strategy for a table", name, CATALOGUE)
         self.problem = problem = to_problem(data.X, data.y, data.groups)
         wide = ["forward"] if problem.p >= problem.n else []

@@ -13,7 +13,7 @@ from logitchoice.papers.verdicts import SIMILAR
 from logitchoice.problem import Problem
 from logitchoice.strategies.catalogue import CATALOGUE, METHODS
 from logitchoice.strategies.searches import BestSubset, Stepwise, TooLong, search_seconds
-from logitchoice.strategies.validation import validation
+from logitchoice.strategies.validation import make_folds, validation
 from logitchoice.studies.chunks import draw
 from logitchoice.studies.designs import Splits
 from logitchoice.studies.results import Results
@@ -76,6 +76,7 @@ def _seconds(analysis: Analysis, name: str, strategy: Any, trial: Problem) -> fl
             return replace(strategy, effort=allowed / search_seconds(trial.n)).choose(trial).detail
         if hasattr(strategy, "cv"):  # too few events for folds would fail every replicate
             validation(analysis.problem, strategy.cv, strategy.random_state)
+            make_folds(trial, strategy.cv, strategy.random_state)  # a split has fewer groups
     except TooLong:
         return _TOO_LONG
     except InputError as error:

@@ -9,6 +9,7 @@ import pandas as pd
 from logitchoice.errors import require, whole_number
 from logitchoice.labels import EVERY_TERM, NO_TERM
 from logitchoice.problem import Choice, Problem
+from logitchoice.studies.measures import predict
 from logitchoice.studies.samples import Sample, check_size, expit, solve_intercept
 
 SETTINGS = ["n", "terms", "real_terms", "effect", "correlation", "event_rate"]
@@ -19,7 +20,10 @@ _GRID = np.linspace(-6, 6, 61)  # for a mean over a normal linear predictor
 
 def expected_gini(sample: Sample, choice: Choice) -> float:
     """The Gini on fresh rows, each of which counts as an event with its true probability."""
-    _, rank = np.unique(choice.model.link(sample.test_x), return_inverse=True)
+    link = predict(sample, choice, "link")
+    if np.isnan(link).any():
+        return np.nan
+    _, rank = np.unique(link, return_inverse=True)
     risk = expit(sample.test_link)
     events, non_events = np.bincount(rank, risk), np.bincount(rank, 1 - risk)
     outranked = non_events.cumsum() - non_events / 2  # ties count half
@@ -28,7 +32,7 @@ def expected_gini(sample: Sample, choice: Choice) -> float:
 
 def expected_brier(sample: Sample, choice: Choice) -> float:
     risk = expit(sample.test_link)
-    error = choice.model.probability(sample.test_x) - risk
+    error = predict(sample, choice, "probability") - risk
     return float(np.mean(error**2 + risk * (1 - risk)))
 
 

@@ -49,9 +49,14 @@ def beside_reference(name: str, table: pd.DataFrame) -> pd.DataFrame:
     """
     key, value = KEYS[name], "estimate" if name == "selection" else "gini"
     require({*key, value, "mcse"} <= set(table), f"{name}.csv lacks some of its columns.")
-    stored = reference_table(name)[[*key, value, "mcse"]].rename(columns={value: "reference"})
+    stored = reference_table(name)[[*key, value, "mcse", "replicates"]]
+    stored = stored.rename(columns={value: "reference", "replicates": "replicates_reference"})
     rows = stored.merge(table, "left", on=key, suffixes=("_reference", ""), indicator=True)
-    allowed = allowance(rows["mcse"], rows["mcse_reference"], decimals=3)
+    error = rows["mcse"]
+    if "replicates" in rows:  # a few replicates can agree by luck, and so understate their error
+        shortfall = rows["replicates_reference"] / rows["replicates"]
+        error = np.fmax(error, rows["mcse_reference"] * np.sqrt(shortfall))
+    allowed = allowance(error, rows["mcse_reference"], decimals=3)
     close = (rows[value] - rows["reference"]).abs() <= allowed
     rows["status"] = close.map({True: "agrees", False: "disagrees"})
     if "recomputed" in rows:

@@ -32,17 +32,15 @@ class Opening:
         self.chapter = ""
         self.defaults: dict[str, Any] = {}
         self.saved: dict[str, pd.DataFrame] = {}
-        # The chapters that it draws on and that were changed, by parameter, value and default.
-        self.inherited: dict[tuple[str, str, str], list[str]] = {}
+        self.upstream: dict[tuple[str, str, str], list[str]] = {}
 
     def begin(self, chapter: str, parameters: dict[str, Any]) -> None:
         self.chapter, self.parameters, self.saved = chapter, parameters, {}
-        self.defaults, self.inherited = read_chapter(chapter).defaults, defaultdict(list)
+        self.defaults, self.upstream = read_chapter(chapter).defaults, defaultdict(list)
         for other, values in inputs()["changes"].items():
             book = read_chapter(other)
             for name, value in values.items():
-                if self.changed.get(name) != value:  # else it is listed as this chapter's own
-                    self.inherited[name, _code(value), _code(book.defaults[name])].append(other)
+                self.upstream[name, _code(value), _code(book.defaults[name])].append(other)
         self.slot = display(Markdown("*The answer appears here at the end.*"), display_id=chapter)
 
     @property
@@ -50,13 +48,20 @@ class Opening:
         now = {name: self.parameters.get(name, value) for name, value in self.defaults.items()}
         return {name: value for name, value in now.items() if value != self.defaults[name]}
 
+    @property
+    def inherited(self) -> dict[tuple[str, str, str], list[str]]:
+        """The chapters that it draws on, by each name, value and default changed only there."""
+        own = {(name, _code(value)) for name, value in self.changed.items()}
+        return {key: chapters for key, chapters in self.upstream.items() if key[:2] not in own}
+
     def settings(self) -> str:
         """What a caption must add, so that a rerun's figure cannot pass for the book's."""
         changes = [f"{name} = {_code(value)}" for name, value in self.changed.items()]
-        changes += [
-            f"{name} = {value} (in {', '.join(chapters)})"
-            for (name, value, _), chapters in self.inherited.items()
-        ]
+        if len(self.inherited) > 3:
+            changes.append("the settings at the top of this page")
+        else:
+            for (name, value, _), chapters in self.inherited.items():
+                changes.append(f"{name} = {value} (in {', '.join(chapters)})")
         return f" Rerun with {words.listed(changes)}." if changes else ""
 
     def answer(self, text: str) -> None:

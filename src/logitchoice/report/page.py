@@ -47,7 +47,8 @@ def note(text: str) -> None:
 
 def fallbacks(results: Any) -> None:
     """Count a study's failed replicates and fall-backs, in a folded note."""
-    say(folded(*troubles(results)))
+    if results.tallies:
+        say(folded(*troubles(results)))
 
 
 def source(*things: Any) -> None:

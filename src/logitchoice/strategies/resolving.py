@@ -36,7 +36,8 @@ def _label(given: Any) -> str:
     if not isinstance(given, str):
         return type(given).__name__ if type(given).__repr__ is object.__repr__ else repr(given)
     file, _, name = given.rpartition(":")
-    require(not file or name not in CATALOGUE, f"{name} is one of our strategies. Rename {given}.")
+    ours = name in CATALOGUE or name in (entry.label for entry in CATALOGUE.values())
+    require(not (file and ours), f"{name} is one of our strategies. Rename {given}.")
     return name
 
 
@@ -47,7 +48,11 @@ def _strategy(given: Any) -> Strategy:
             return FromFile.read(Path(file or name).expanduser(), name)
         one_of("A strategy that is not of the form FILE.py:NAME", given, CATALOGUE)
         return CATALOGUE[given].strategy
-    given = given() if isinstance(given, type) else given
+    if isinstance(given, type):
+        try:
+            given = given()
+        except TypeError as error:
+            raise InputError(f"Give an instance of {given.__name__}, since {error}.") from error
     require(
         hasattr(given, "choose") or hasattr(given, "fit"),
         f"{getattr(given, '__name__', given)!r} has no choose method, and is not a classifier. "

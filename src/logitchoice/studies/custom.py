@@ -146,8 +146,14 @@ class Design:
         label: dict[str, Any] = {"true_terms": len(truth)}
         label |= {f"effect[{name}]": float(value) for name, value in effects.items() if value}
         label |= {"event_rate": float(self.event_rate), "test_rows": int(self.test_rows)}
-        one_number = isinstance(self.correlation, int | float)
-        label["correlation"] = float(self.correlation) if one_number else _code(root.round(9))
+        if isinstance(self.correlation, Mapping):
+            label["correlation"] = 0.0  # of the other pairs
+            for pair, value in self.correlation.items():
+                names = ",".join(terms.names[term] for term in sorted(terms.find(pair)))
+                label[f"correlation[{names}]"] = float(value)
+        else:
+            one_number = np.ndim(self.correlation) == 0
+            label["correlation"] = float(self.correlation) if one_number else _code(root.round(9))
         label["covariates"] = f"{len(terms.names)}, {_code(self.covariates)}"
         return _Population(terms, coef, frozenset(truth), root, intercept, label)
 

@@ -38,9 +38,10 @@ class Frontier:
     @cached_property
     def lines(self) -> dict[str, tuple[float, float]]:
         one_of("sensitivity", self.sensitivity, ("sens1", "sens2"))
-        require(
-            any("spec" in one.measures for one in self.results.tallies), _NEEDS_A_NULL.format("")
-        )
+        tallies = self.results.tallies
+        require(any("spec" in one.measures for one in tallies), _NEEDS_A_NULL.format(""))
+        sizes = {one.label["n"] for one in tallies if "n" in one.label}
+        require(len(sizes) <= 1, "A frontier's designs need the same n. Pick one with where().")
         lines = {}
         for name in self.results.strategies if self.strategies is None else self.strategies:
             one_of("A strategy", name, self.results.strategies)

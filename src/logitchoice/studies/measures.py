@@ -35,20 +35,27 @@ def gini(y: Array, scores: Array) -> float:
     return 2 * auc(events_first, len(events), len(y)) - 1
 
 
-def _test_rows(sample: Sample) -> Array:
+def predict(sample: Sample, choice: Choice, scale: str) -> Array:
+    """The test rows' ``"link"`` or ``"probability"``. If any is NaN, the choice gets a note."""
     has_rows = sample.test_x is not None and len(sample.test_x)
     require(has_rows, "This design has no test rows, so predictions cannot be scored.")
-    return sample.test_x
+    values = getattr(choice.model, scale)(sample.test_x)
+    if np.isnan(values).any() and "no_scores" not in choice.notes:
+        choice.notes += ("no_scores",)
+    return values
 
 
 def brier(sample: Sample, choice: Choice) -> float:
-    errors = choice.model.probability(_test_rows(sample)) - sample.test_y
+    errors = predict(sample, choice, "probability") - sample.test_y
     return round(float(np.mean(errors**2)), _DECIMALS)
 
 
 def calibration_slope(sample: Sample, choice: Choice) -> float:
     """The test outcome's slope on the linear predictor. A constant prediction has none."""
-    test = Problem(choice.model.link(_test_rows(sample))[:, None], sample.test_y)
+    link = predict(sample, choice, "link")
+    if not np.isfinite(link).all():
+        return np.nan
+    test = Problem(link[:, None], sample.test_y)
     if test.full_fit.rank < 2 or not test.full_fit.finite:
         return np.nan
     return round(test.ml_model(np.arange(2)).coef[0], _DECIMALS)
@@ -59,9 +66,9 @@ MEASURES: dict[str, Measure] = {
     "sens1": exactly_the_truth,
     "sens2": includes_the_truth,
     "size": lambda sample, choice: np.nan if choice.terms is None else len(choice.terms),
-    "gini": lambda sample, choice: gini(sample.test_y, choice.model.link(_test_rows(sample))),
+    "gini": lambda sample, choice: gini(sample.test_y, predict(sample, choice, "link")),
     "gini_probability": lambda sample, choice: gini(
-        sample.test_y, choice.model.probability(_test_rows(sample))
+        sample.test_y, predict(sample, choice, "probability")
     ),
     "brier": brier,
     "slope": calibration_slope,

@@ -53,14 +53,16 @@ def legend(figure: Any) -> None:
 
 def lines(axes: Axes, rows: pd.DataFrame, x: str, strategies: Sequence[str]) -> None:
     """Each strategy's ``estimate`` against ``x``, with bars of two ``mcse``."""
+    numeric = rows[x].dtype.kind in "iuf"
+    rows = rows.sort_values(x, kind="stable") if numeric else rows  # text stays in the order given
     for (name, colour), marker in zip(colours(strategies).items(), cycle("osD^vP<>X")):
-        own = rows[rows["strategy"] == name].sort_values(x)
+        own = rows[rows["strategy"] == name]
         if len(own):
             style: Any = {"color": colour, "marker": marker, "markersize": 4, "linewidth": 1.3}
             axes.plot(own[x], own["estimate"], label=label(name), **style)
             axes.errorbar(own[x], own["estimate"], 2 * own["mcse"], fmt="none", color=colour)
     axes.set_xlabel(label(x))
-    if rows[x].dtype.kind in "iuf":
+    if numeric:
         ticks = np.unique(rows[x])
         wide = ticks[0] > 0 and ticks[-1] >= 8 * ticks[0]
         if wide and np.ptp(np.diff(ticks)) > ticks[0] / 2:  # and unevenly spaced
@@ -97,15 +99,15 @@ def describe(settings: dict[str, Any]) -> str:
     return ", ".join(f"{label(name)} = {value}" for name, value in shown.items())
 
 
-def _with_zero_effects(rows: pd.DataFrame) -> pd.DataFrame:
-    """A ``Design`` lists only the effects that it has."""
-    return rows.fillna({name: 0 for name in rows if name.startswith("effect[")})
+def _with_zeros(rows: pd.DataFrame) -> pd.DataFrame:
+    """A ``Design`` lists only the effects, and the correlations of pairs, that it has."""
+    return rows.fillna({name: 0 for name in rows if name.startswith(("effect[", "correlation["))})
 
 
 def plot_results(summary: pd.DataFrame, measures: Any, x: str | None) -> Figure:
     require(len(summary), "There are no results to draw.")
     settings, strategies = summary.loc[:, :"strategy"].columns[:-1], summary["strategy"].unique()
-    summary = _with_zero_effects(summary)
+    summary = _with_zeros(summary)
     at_hand = list(summary["measure"].unique())
     wanted = measures or [name for name in at_hand if name not in _ABOUT_THE_SAMPLE]
     wanted = [wanted] if isinstance(wanted, str) else wanted
@@ -138,7 +140,7 @@ def plot_results(summary: pd.DataFrame, measures: Any, x: str | None) -> Figure:
 
 def plot_frontiers(frontiers: list[Any], phi_max: float) -> Figure:
     require(frontiers, "A frontier needs a design with an effect, and a strategy that chooses.")
-    settings = _with_zero_effects(pd.DataFrame(one.results.tallies[-1].label for one in frontiers))
+    settings = _with_zeros(pd.DataFrame(one.results.tallies[-1].label for one in frontiers))
     changing = varied(settings) or list(settings.filter(["n"]))
     titles = [describe(row[changing].to_dict()) for _, row in settings.iterrows()]
     figure, grid = panels(titles, 2.9, sharey=True)

@@ -1,8 +1,10 @@
 """Means and paired differences, with their Monte Carlo errors."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from logitchoice.studies.tally import Tally, Weights
 
 CLOSE = 2  # Monte Carlo errors within which two results count as level
 ROW, WORDS = ["seed", "replicate", "strategy"], ["notes", "error"]
+_JOIN = "To pair them, join their rows from simulate with Results.from_runs."
 
 
 class Estimate(NamedTuple):
@@ -29,7 +32,10 @@ class Estimate(NamedTuple):
 
 @dataclass(repr=False)
 class Results:
-    """What a study found. Looping over it gives each design's results, and ``+`` joins two."""
+    """What a study found. Looping over it gives each design's results, and ``+`` joins two.
+
+    To join more strategies or seeds of one design, use :meth:`from_runs`.
+    """
 
     tallies: list[Tally]
 
@@ -76,7 +82,7 @@ class Results:
         if self.tallies:
             for name in label:
                 one_of("A setting", name, known)
-        return Results([tally for tally in self.tallies if tally.label.items() >= label.items()])
+        return Results([tally for tally in self.tallies if _matches(tally.label, label)])
 
     def usable(self) -> "Results":
         """These results, or an error with the cause if every replicate failed."""
@@ -95,9 +101,11 @@ class Results:
             found = sum(key in tally.keys for tally in self.tallies)
             require(found > 0, f"No design here has {key[1]!r} for {key[0]!r}.")
             require(found == 1, f"{found} designs have {key[1]!r}. Pick one with where().")
-        value = variance = 0.0
+        value, variance, labels = 0.0, 0.0, []
         for tally in self.tallies:
             if own := {key: weight for key, weight in weights.items() if key in tally.keys}:
+                require(tally.label not in labels, f"These ran apart on one design. {_JOIN}")
+                labels.append(tally.label)
                 mean, spread, count = tally.combine(own)
                 value, variance = value + mean, variance + spread**2 / max(count, 1)
         return Estimate(value, variance**0.5)
@@ -112,8 +120,12 @@ class Results:
             return Estimate(0.0, 0.0)
         return self.contrast({(first, measure): 1, (second, measure): -1})
 
-    def best(self, measure: str, highest: bool = True) -> list[str]:
-        """The strategy with the best mean, then those within Monte Carlo error of it."""
+    def best(self, measure: str, highest: bool | None = None) -> list[str]:
+        """The strategy with the best mean, then those within Monte Carlo error of it.
+
+        By default the highest mean is the best, but the lowest of ``brier``.
+        """
+        highest = measure != "brier" if highest is None else highest
         means = pd.Series({name: self.mean(name, measure).value for name in self.strategies})
         ranking = means.dropna().sort_values(ascending=not highest, kind="stable").index
         return [name for name in ranking if not self.difference(ranking[0], name, measure).clear]
@@ -156,11 +168,23 @@ class Results:
         return plot_results(self.summary, measures, x)
 
 
+def _matches(label: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    """Up to rounding, since a sweep by ``np.arange`` has values such as 0.30000000000000004."""
+    for name, value in wanted.items():
+        own = label.get(name)
+        near = isinstance(own, float) and isinstance(value, Real) and math.isclose(own, value)
+        if own != value and not near:
+            return False
+    return True
+
+
 def _roles(runs: pd.DataFrame) -> tuple[list[str], list[str]]:
     """Which columns are settings, and which are measures."""
+    require(isinstance(runs, pd.DataFrame), "Give one table from simulate. Join several by concat.")
     absent = [name for name in ROW + WORDS if name not in runs]
     require(not absent, f"These are not rows from simulate: they lack {', '.join(absent)}.")
-    settings = list(runs.loc[:, :"seed"].columns[:-1])
+    row_numbers = ["index", "Unnamed: 0"]  # from reset_index, or from a CSV file
+    settings = list(runs.loc[:, :"seed"].columns[:-1].difference(row_numbers, sort=False))
     measures = list(runs.loc[:, "strategy":"notes"].columns[1:-1])
     # pd.concat puts last any column that the first run lacked. A setting holds for a whole run, so
     # each of its values is there from the first replicate on. A measure's values are not.

@@ -103,6 +103,9 @@ def _chunks(
     whole_number("seed", seed, 0, 2**128)
     rows = len(designs) * len(named) * int(replicates)
     require(rows <= most_rows, f"That makes {rows:,} rows, too many to hold. Use study instead.")
+    for one in designs:
+        is_design = isinstance(getattr(one, "label", None), dict)
+        require(is_design, f"{one!r} is not a design, such as lc.Algorithm1(200).")
     labels = {repr(one.label) for one in designs}
     require(0 < len(labels) == len(designs), "Give one or more designs, no two of them alike.")
     plan = []
