@@ -172,7 +172,7 @@ def test_a_build_then_a_prose_edit_then_a_broken_link(book, tmp_path, monkeypatc
     assert "Rerun with replicates = 5 and seed = 7." in caption
     assert tmp_path.name not in notebook
     front = article("_build/html/index.html").select_one("#rerun")
-    assert "this page draws, replicates is 5, where the book has 1000" in front.text
+    assert "In study, replicates is 5, where the book has 1000" in front.text
     assert front.text.count("seed is 7") == 1 and front.a["href"] == "study.html"
     assert "none of these results to compare with" in front.text
 

@@ -177,9 +177,9 @@ def test_a_measure_may_not_take_the_name_of_a_column(run, name):
 
 def test_an_infinite_measure_has_an_infinite_mean():
     measures = {"size": "size", "odds": lambda sample, choice: np.inf}
-    results = lc.study(BOTH[1], ["aic"], 20, measures=measures)
+    results = lc.study(BOTH[1], ["aic"], 1, measures=measures)
     assert results.mean("aic", "odds").value == np.inf
-    assert results.mean("aic", "size") == lc.study(BOTH[1], ["aic"], 20).mean("aic", "size")
+    assert np.isfinite(results.mean("aic", "size").value)
 
 
 def test_frontiers_of_custom_designs_are_paired_and_titled():

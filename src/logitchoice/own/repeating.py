@@ -76,13 +76,20 @@ def _seconds(analysis: Analysis, name: str, strategy: Any, trial: Problem) -> fl
             return replace(strategy, effort=allowed / search_seconds(trial.n)).choose(trial).detail
         if hasattr(strategy, "cv"):  # too few events for folds would fail every replicate
             validation(analysis.problem, strategy.cv, strategy.random_state)
-            make_folds(trial, strategy.cv, strategy.random_state)  # a split has fewer groups
+            _check_folds_of_a_split(trial, strategy)
     except TooLong:
         return _TOO_LONG
     except InputError as error:
         return str(error)
     seconds = float(strategy.seconds(analysis.size))
     return seconds if seconds < allowed else _TOO_LONG
+
+
+def _check_folds_of_a_split(trial: Problem, strategy: Any) -> None:
+    try:
+        make_folds(trial, strategy.cv, strategy.random_state)
+    except DegenerateSample as error:
+        raise InputError(f"A split trains on only 70% of the table. {error}") from None
 
 
 def splits_of(analysis: Analysis) -> Splits:

@@ -14,6 +14,8 @@ from logitchoice.papers import reference
 from logitchoice.report import words
 from logitchoice.report.tables import to_html
 
+_MOST_INHERITED = 3  # changes in other chapters that are spelt out; more are folded
+
 
 def _code(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=repr)
@@ -57,7 +59,7 @@ class Opening:
     def settings(self) -> str:
         """What a caption must add, so that a rerun's figure cannot pass for the book's."""
         changes = [f"{name} = {_code(value)}" for name, value in self.changed.items()]
-        if len(self.inherited) > 3:
+        if len(self.inherited) > _MOST_INHERITED:
             changes.append("the settings at the top of this page")
         else:
             for (name, value, _), chapters in self.inherited.items():
@@ -77,17 +79,11 @@ class Opening:
                 changes.append(f"- `{name}` is {after}, where the book has {before}.")
             else:
                 others.append(f"- `{name}` is {before}.")
-        for (name, after, before), chapters in self.inherited.items():
-            links = words.listed(f"[{chapter}]({chapter}.md)" for chapter in chapters)
-            changes.append(
-                f"- In {links}, on which this page draws, `{name}` is {words.literal(after)}, "
-                f"where the book has {words.literal(before)}."
-            )
         heading = (
             "**This is a rerun with other settings than the book's.** Its numbers, figures and "
             "verdicts are its own, while the explanations were written for the book's settings."
         )
-        parts = [heading, "\n".join(changes)]
+        parts = [heading, "\n".join(changes), self._inherited_changes()]
         if others:
             parts.append(words.folded("The settings that did not change", "\n".join(others)))
         recorded = [name for name in self.saved if name in reference.KEYS]
@@ -95,6 +91,16 @@ class Opening:
         if self.changed and not recorded:
             parts.append("The book's reference run has none of these results to compare with.")
         return "\n\n".join(parts)
+
+    def _inherited_changes(self) -> str:
+        items = []
+        for (name, after, before), chapters in self.inherited.items():
+            links = words.listed(f"[{chapter}]({chapter}.md)" for chapter in chapters)
+            after, before = words.literal(after), words.literal(before)
+            items.append(f"- In {links}, `{name}` is {after}, where the book has {before}.")
+        if len(items) > _MOST_INHERITED:
+            return words.folded("What changed in the chapters that it draws on", "\n".join(items))
+        return "It draws on chapters that changed:\n\n" + "\n".join(items) if items else ""
 
 
 def _movement(name: str, table: pd.DataFrame) -> str:
