@@ -49,8 +49,8 @@ class Encoding:
     def matrix(self, frame: pd.DataFrame, unused: Container[int] = ()) -> Array:
         """The design columns. Those of ``unused`` terms are zero, whatever the frame holds."""
         if self.levels or unused:
-            places = range(frame.shape[1])
-            x = np.vstack([self._columns(at, frame.iloc[:, at], at in unused) for at in places]).T
+            parts = enumerate(frame.items())
+            x = np.vstack([self._columns(at, values, at in unused) for at, (_, values) in parts]).T
         else:
             x = frame.to_numpy(np.float64, na_value=np.nan)
         finite = np.isfinite(x).all(axis=0)
@@ -64,9 +64,11 @@ class Encoding:
             return np.zeros(len(values)) if unused else values.to_numpy(np.float64, na_value=np.nan)
         name, levels = self.names[at], self.levels[at]
         codes = np.zeros(len(values)) if unused else levels.get_indexer(values)
-        new = values[codes < 0]
-        new = new[~new.isin(self.unseen[at])]
-        if len(new):
+        unknown = codes < 0
+        if unknown.any():
+            unknown &= ~values.isin(self.unseen[at]).to_numpy()
+        if unknown.any():
+            new = values[unknown]
             require(new.notna().all(), f"Column {name!r} holds NaN. Drop or fill those rows.")
             raise InputError(
                 f"Column {name!r} has the level {str(new.iloc[0])!r}, which the fitted data "

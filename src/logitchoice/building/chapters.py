@@ -51,14 +51,16 @@ class Chapter:
         return notebook
 
     @cached_property
-    def defaults(self) -> dict[str, Any]:
-        found = papermill.inspect_notebook(self.notebook)
-        return {name: ast.literal_eval(one["default"]) for name, one in found.items()}
+    def _parameters(self) -> dict[str, Any]:
+        return papermill.inspect_notebook(self.notebook)
 
     @cached_property
+    def defaults(self) -> dict[str, Any]:
+        return {name: ast.literal_eval(one["default"]) for name, one in self._parameters.items()}
+
+    @property
     def meanings(self) -> dict[str, str]:
-        found = papermill.inspect_notebook(self.notebook)
-        return {name: one["help"] for name, one in found.items()}
+        return {name: one["help"] for name, one in self._parameters.items()}
 
     def with_values(self, values: Mapping[str, Any]) -> NotebookNode:
         """The notebook, with the values that differ from its defaults injected by papermill."""

@@ -82,7 +82,8 @@ class Kernel(KernelManager):
                     notebook, None, km=self, progress_bar=False, stderr_file=relay
                 )
             except papermill.PapermillExecutionError as error:
-                if error.ename in ("InputError", "DegenerateSample", "TooLong"):
+                kinds: list[type] = [InputError, *InputError.__subclasses__()]
+                if error.ename in (kind.__name__ for kind in kinds):
                     raise InputError(f"{relay.chapter}: {error.evalue}") from None
                 trace = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
                 raise BuildError(f"The chapter {relay.chapter} failed.\n{trace}") from None

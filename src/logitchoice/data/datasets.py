@@ -121,8 +121,10 @@ def load(name: str, reading: str | None = None) -> Data:
     dataset = DATASETS[name]
     if reading is not None:
         one_of(f"A reading of {name}", reading, dataset.readings)
-    failure = fetch_missing([name]).get(name)
-    path = dataset.at_hand()
+    path, failure = dataset.at_hand(), None
+    if path is None and dataset.addresses:
+        failure = dataset.fetch()
+        path = dataset.at_hand()
     if path is None:
         reason = f": {failure}" if failure else ""
         raise Unavailable(f"The {name} data are not at hand{reason}. {dataset.advice}")

@@ -162,8 +162,10 @@ def _without_codes(columns: Any, codes: list[tuple[str, str]]) -> Any:
     for name, code in codes:
         if name in columns:
             values = columns[name]
-            same_number = pd.to_numeric(values, "coerce") == pd.to_numeric(code, "coerce")
-            columns[name] = values.mask(same_number | (values.astype(str) == code))
+            coded = pd.to_numeric(values, "coerce") == pd.to_numeric(code, "coerce")
+            if values.dtype != float:  # as text, floats would match nothing more, and slowly
+                coded |= values.astype(str) == code
+            columns[name] = values.mask(coded)
     return columns
 
 

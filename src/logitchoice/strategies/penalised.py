@@ -102,7 +102,7 @@ class Ridge:
         curve = folds.curve(ridge_paths(folds.z, *folds.trainings, _RIDGE_GRID), self.scoring)
         place, which = curve.best("min"), np.flatnonzero(problem.spread < np.inf)
         model = problem.model(which, curve.coefs[place, which])
-        return Choice(problem.varying, model, curve.notes, Tuning(curve, place))
+        return Choice(problem.terms_of(which), model, curve.notes, Tuning(curve, place))
 
     def seconds(self, size: Size) -> float:
         return 1e-3 + 3e-7 * size.n * (size.p + 4) + 20 * size.one_fit
