@@ -90,7 +90,6 @@ def test_numbers_as_people_write_them(read, text, expected):
         ("x,y\n1,0\n2,5,1\n3,1\n4,0\n", "Line 3 has more fields"),
         ("x,y\n" + "1,0\n" * 200 + "2,5,1\n", "stray separator.*line 202"),
         ('x,y\n1,0\n"2,1\n3,1\n', "unclosed quote"),
-        ("x,x,y\n1,2,0\n2,3,1\n", "Two columns are named 'x' in line 1"),
         ("63,north,no\n65,north,yes\n61,west,no\n", "line 1 holds values"),
         ("x,y\n", "no rows of data"),
         ("", "no columns"),
@@ -119,9 +118,7 @@ def test_stata_and_sas_files_are_read(tmp_path):
     assert_is_clinic(table.set_axis(pd.read_csv(CLINIC).columns, axis=1))
 
 
-@pytest.mark.parametrize(
-    ("name", "kind"), [("a.sav", "SPSS"), ("a.RDS", "R data"), ("a", "binary")]
-)
+@pytest.mark.parametrize(("name", "kind"), [("a.RDS", "R data"), ("a", "binary")])
 def test_other_binary_formats_are_named(tmp_path, name, kind):
     (tmp_path / name).write_bytes(b"$FL2\0\0\0")
     with pytest.raises(InputError, match=kind):
@@ -175,7 +172,8 @@ def test_parquet_keeps_category_order_and_a_named_index(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["cut.xlsx", "cut.parquet", "cut.dta", "cut.sas7bdat", "cut.xpt", "absent.csv"]
+    "name",
+    ["cut.xlsx", "cut.parquet", "cut.dta", "cut.sas7bdat", "cut.xpt", "cut.sav", "absent.csv"],
 )
 def test_a_broken_file_is_refused_by_name(tmp_path, name):
     if name.startswith("cut"):

@@ -32,7 +32,7 @@ def table_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--event",
             metavar="LEVEL",
-            help="The event.  [default: 1, true, yes, Y, case or positive, else the rarer]",
+            help="The event.  [default: 1, true, yes, checked, case or positive, else the rarer]",
         ),
         repeatable("--factor", "factors", "Treat this column as a factor."),
         repeatable("--number", "numbers", "Take this column's numbers as they are."),
@@ -42,7 +42,12 @@ def table_options(command: Callable[..., None]) -> Callable[..., None]:
         repeatable("--keep", "keep", "Keep this term in every model."),
         click.option("--group", metavar="COLUMN", help="Never split these groups across folds."),
         click.option("--sheet", metavar="NAME", help="A workbook's sheet, or its position from 1."),
-        click.option("--encoding", metavar="NAME", help="Of a text or SAS file.  [default: UTF-8]"),
+        click.option("--encoding", metavar="NAME", help="Of the file's text.  [default: UTF-8]"),
+        click.option(
+            "--unnamed",
+            type=click.Choice(["first", "last"]),
+            help="The field with no name, if rows have one more than the header.",
+        ),
         repeatable("--strategy", "names", "Use this strategy, not the usual set.", "NAME"),
         click.option(
             "--seed", type=click.IntRange(0, 2**32 - 1), default=1, metavar="N", show_default=True
@@ -59,7 +64,7 @@ def _analysis(file: Path, names: list[str], seed: int, **roles: Any) -> "Analysi
     from logitchoice.data.reading import read_table
     from logitchoice.own.analysis import Analysis
 
-    table = read_table(file, roles.pop("sheet"), roles.pop("encoding"))
+    table = read_table(file, roles.pop("sheet"), roles.pop("encoding"), roles.pop("unnamed"))
     data = prepare(table, **roles)
     compile_kernels()
     return Analysis(data, names, seed)

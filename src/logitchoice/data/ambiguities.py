@@ -1,50 +1,75 @@
-"""Numbers that may not be measurements. Only the reader knows, so we stop and ask."""
+"""Columns that can be read in two ways. Only the reader knows, so we stop and ask."""
 
+import math
 import re
 from shlex import quote
 
 import pandas as pd
 
-from logitchoice.data.cells import place
+from logitchoice.data.cells import is_text, label, listed, place
+from logitchoice.data.codes import Labels, describe
+from logitchoice.data.no_answer import suspect_codes
 from logitchoice.errors import InputError
 
-_NINES = [9.0, 99, 99.9, 997, 998, 999, 999.9, 9998, *(10.0**d - 1 for d in range(4, 11))]
-_SURVEY_CODES = [77, 88, 97, 98, 777, 888, 7777, 8888]  # for "refused" and "do not know"
 _COUNT_NAME = r"(?i)freq(uency)?|counts?|n|num(ber)?|total|cases|weights?|wt|_freq_|n[\W_]\w+"
 
 
-def _is_a_code(code: float, count: int, numbers: pd.Series, low: float, high: float) -> bool:
-    """``low`` and ``high`` bound the column's values that no survey would use as a code."""
-    if code > max(high, 998) and count >= 10 * numbers.value_counts().median():
-        return True  # rows are piled up on it, above all the others
-    reach = max(high - low, 0.1 * abs(high))  # 98 is not far from 100, even if 100 is alone
-    far = code < low - reach or code > high + reach or code < 0 <= low
-    telling = abs(code) in _NINES and code != 9  # a lone 9, 77 or 88 may be an outlier
-    return far and (count > 1 or telling)
+def ask(questions: list[str]) -> None:
+    """Stop with all the questions at once, so that the reader reruns only once."""
+    if len(questions) == 1:
+        raise InputError(questions[0])
+    if questions:
+        heading = f"The table leaves {len(questions):,} things to settle."
+        raise InputError("\n- ".join([heading, *questions]))
 
 
-def check_numbers(numbers: pd.Series, written: pd.Series) -> None:
-    """Refuse codes for a missing value, dashes that may be zeros, and codes with leading zeros."""
+def check_for_codes(numbers: pd.Series, labels: Labels, factor: bool) -> None:
+    """Refuse values that may stand for no answer. A `factor` is one because of its labels."""
+    codes = suspect_codes(numbers, labels, factor)
+    if not codes:
+        return
+    typed, coded = quote(str(numbers.name)), numbers.isin(codes)
+    rows = place(numbers, coded.idxmax())
+    if coded.sum() > 1:
+        rows = f"{coded.sum():,} rows, first in {rows}"
+    others = numbers[~coded].dropna()
+    beside = f", and its other values run from {others.min():g} to {others.max():g}"
+    options = " ".join(f"--missing {typed}={label(code)}" for code in codes)
+    otherwise = f"to keep such levels, add --factor {typed}"
+    if not factor:
+        otherwise = f"if they are ordinary numbers, add --number {typed}"
+    raise InputError(
+        f"Column {numbers.name!r} has {listed(describe(code, labels) for code in codes)} in {rows}"
+        f"{beside if len(others) else ''}. If these cells mean missing, add {options}; {otherwise}."
+    )
+
+
+def check_for_blocks(values: pd.Series) -> None:
+    """Refuse labels that each head a run of blanks, as merged cells do once they are saved."""
+    if not is_text(values) or values.empty:
+        return
+    filled = values.fillna("") != ""
+    if filled.iloc[0] and 1 < filled.sum() <= len(values) / 2 and values[filled].is_unique:
+        raise InputError(
+            f"Column {values.name!r} has each label once, with blanks below it, as merged cells "
+            "leave it. Fill each label down, or save the table as .xlsx with its cells merged. To "
+            f"leave the column out, add --drop {quote(str(values.name))}."
+        )
+
+
+def check_written_numbers(numbers: pd.Series, written: pd.Series) -> None:
+    """Refuse dashes that may be zeros, and codes with leading zeros."""
+    if not is_text(written):
+        return
     name, typed = numbers.name, quote(str(numbers.name))  # as a shell needs it
     as_written = f"if they are ordinary numbers, add --number {typed}"
-    coded = numbers.abs().isin(_NINES + _SURVEY_CODES)
-    low, high = numbers[~coded].min(), numbers[~coded].max()
-    for code, count in numbers[coded].value_counts().items():
-        if _is_a_code(code, count, numbers, low, high):
-            raise InputError(
-                f"Column {name!r} has {code:.11g} in {place(numbers, numbers.eq(code).idxmax())}, "
-                f"apart from its other values, {low:g} to {high:g}. If it marks a missing value, "
-                f"add --missing {typed}={code:.11g}; {as_written}."
-            )
-    if not isinstance(written.dtype, pd.StringDtype):
-        return
     dashes = written.isin(["-", "–", "—"])
     if dashes.any() and not numbers.eq(0).any() and written.str.contains(r"[$€£¥]|\d,\d{3}").any():
         raise InputError(
             f"Column {name!r} has a dash in {place(written, dashes.idxmax())} and no zero, as when "
             f"a spreadsheet shows zeros as dashes. Write 0 there, or add --missing {typed}=-."
         )
-    if written.str.startswith("0").any():
+    if written.str.match(r"0\d").any():
         whole = written[written.str.fullmatch(r"\d+")].drop_duplicates()
         as_codes = f"If they are codes, add --factor {typed} or --drop {typed}; {as_written}."
         if len(same := whole[numbers[whole.index].duplicated(keep=False)]):
@@ -56,10 +81,11 @@ def check_numbers(numbers: pd.Series, written: pd.Series) -> None:
 
 def check_for_counts(rows: pd.DataFrame, outcome: str, settled: set[str]) -> None:
     """Refuse what looks like a frequency table: one row for each pattern, and a count of it."""
-    levels = rows.nunique().astype(float)
+    levels = rows.nunique()
+    patterns = math.prod(levels.tolist())
     for name in rows.select_dtypes("number").columns.difference(list(settled)):
         named = re.fullmatch(_COUNT_NAME, name)
-        complete = 4 <= levels.drop(name).prod() == len(rows)  # every pattern is there
+        complete = len(rows) >= 4 and patterns == len(rows) * int(levels[name])  # all are there
         if (named or complete) and ((rows[name] >= 0) & (rows[name] % 1 == 0)).all():
             others = rows.drop(columns=name)
             both_outcomes = others.drop(columns=outcome).duplicated().any()

@@ -1,12 +1,15 @@
 """What the text in a cell means: a number as people write it, or a missing value."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from logitchoice.errors import InputError
 
-NOT_AVAILABLE = ["na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", ".", "?"]
+NEVER_A_LABEL = [".", "#n/a", "#null!"]  # SPSS exports a missing value as the last
+NOT_AVAILABLE = [*NEVER_A_LABEL, "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?"]
 MISSING = ["", *NOT_AVAILABLE, "missing", "-", "–", "—"]  # among numbers
 EXACT_INTEGERS = 2**53  # a float holds every integer below this
 SYMBOLS = "%$€£¥"
@@ -16,6 +19,22 @@ THOUSANDS = {".": "[, '’\u00a0\u202f]", ",": "[. '’\u00a0\u202f]"}  # by dec
 def place(values: pd.Series | pd.DataFrame, label: object) -> str:
     """A row as the reader would look for it, such as 'line 12'."""
     return f"{values.index.name or 'row'} {label}"
+
+
+def label(value: object) -> str:
+    """A value as text, with a whole number written as one."""
+    whole = isinstance(value, float) and value.is_integer()
+    return str(value).removesuffix(".0") if whole else str(value)
+
+
+def listed(items: Iterable[object], most: int = 12) -> str:
+    texts = [label(item) for item in items]
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
+
+
+def is_text(values: pd.Series) -> bool:
+    return isinstance(values.dtype, pd.StringDtype)
 
 
 def _plain_numbers(text: pd.Series) -> np.ndarray | None:
@@ -77,7 +96,7 @@ def with_numbers(
     """
     columns, marks, gaps, readings = dict(table.items()), set(decimal), set(), {}
     for name, text in columns.items():
-        if not isinstance(text.dtype, pd.StringDtype):
+        if not is_text(text):
             continue
         # Nearly every column takes this short cut, at a tenth of the cost.
         plain = _plain_numbers(text) if marks == {"."} else None

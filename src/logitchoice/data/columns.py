@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from logitchoice.data.cells import MISSING, NOT_AVAILABLE, place
+from logitchoice.data.cells import MISSING, NEVER_A_LABEL, NOT_AVAILABLE, is_text, label, place
 from logitchoice.data.limits import LIMITS, check_limits
 from logitchoice.encoding import alphabetical
 from logitchoice.errors import InputError
@@ -29,7 +29,7 @@ _DATES = (
 )  # fmt: skip
 DATE = rf"(?i)([a-z]+, )?({'|'.join(_DATES)})([ t:,]+\d.*)?"
 NUMBER_LIKE = r"[-+−$€£¥]? ?[\d.,' ]*\d[.,]?([eE][-+]?\d+)? ?[%€]?"
-YES, NO = {"yes", "y", "true", "t"}, {"no", "n", "false", "f"}
+YES, NO = {"yes", "y", "true", "t", "checked"}, {"no", "n", "false", "f", "unchecked"}
 FEW_LEVELS = 20
 
 
@@ -38,12 +38,6 @@ class LeftOut:
     """The reason that a column is not a term."""
 
     reason: str
-
-
-def label(value: object) -> str:
-    """A value as text, with a whole number written as one."""
-    whole = isinstance(value, float) and value.is_integer()
-    return str(value).removesuffix(".0") if whole else str(value)
 
 
 def spelling(text: str) -> str:
@@ -55,7 +49,7 @@ def as_factor(
     values: pd.Series, notes: list[str], gaps: Collection[str] = (), exact: bool = False
 ) -> pd.Series:
     """A categorical with text levels. Unless `exact`, spellings of one label are one level."""
-    if not isinstance(values.dtype, pd.StringDtype):
+    if not is_text(values):
         factor = values.astype("category").cat.remove_unused_categories()
         return factor.cat.rename_categories(label)
     counts = values[values != ""].value_counts()
@@ -66,7 +60,8 @@ def as_factor(
     if numbered := bool(len(codes) and codes.notna().all()):
         absent = {text for text in spellings if text.lower() in MISSING}
     elif not {spelling(text) for text in spellings.keys() - absent} <= YES | NO:
-        absent = {text for text in absent if text == "." or (text.lower() in gaps and not exact)}
+        certain = NEVER_A_LABEL if exact else [*NEVER_A_LABEL, *gaps]
+        absent = {text for text in absent if text.lower() in certain}
     commonest: dict[str, str] = {}
     levels = {}
     for text, key in spellings.items():
@@ -91,10 +86,10 @@ def as_term(
     values: pd.Series, notes: list[str], gaps: Collection[str], *, factor: bool, number: bool
 ) -> pd.Series | LeftOut:
     """A column of floats, a categorical, or the reason that it is neither."""
-    name, is_text = str(values.name), isinstance(values.dtype, pd.StringDtype)
-    filled = values[values != ""].dropna() if is_text else values.dropna()
+    name, text = str(values.name), is_text(values)
+    filled = values[values != ""].dropna() if text else values.dropna()
     distinct = filled.nunique()
-    if not distinct or (is_text and filled.str.lower().isin(NOT_AVAILABLE).all()):
+    if not distinct or (text and filled.str.lower().isin(NOT_AVAILABLE).all()):
         return LeftOut("empty")
     if distinct == 1:
         return LeftOut("constant")
@@ -109,10 +104,10 @@ def as_term(
             notes.append(f"{name} rises by one in each row; if it only counts rows, use --drop.")
         return _finite(values.astype(float))
     if not factor and (
-        values.dtype.kind in "mM" or (is_text and filled.str.fullmatch(DATE).mean() > 0.5)
+        values.dtype.kind in "mM" or (text and filled.str.fullmatch(DATE).mean() > 0.5)
     ):
         return LeftOut("date")
-    if not factor and is_text:
+    if not factor and text:
         _check_for_numbers(filled, notes)
     all_differ = distinct > 2 and distinct == len(filled)
     most_differ = distinct > FEW_LEVELS and distinct >= len(filled) / 2

@@ -1,21 +1,26 @@
 """Turn a table into terms and an outcome, and account for every row and column."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from logitchoice.data.ambiguities import check_for_counts, check_numbers
-from logitchoice.data.cells import MISSING, place, with_numbers
-from logitchoice.data.columns import NO, YES, LeftOut, as_factor, as_term, label, spelling
+from logitchoice.data import ambiguities
+from logitchoice.data.cells import NEVER_A_LABEL, listed, place, with_numbers
+from logitchoice.data.codes import MissingCodes
+from logitchoice.data.columns import LeftOut, spelling
+from logitchoice.data.covariates import Covariates
+from logitchoice.data.headers import numbered
 from logitchoice.data.limits import check_limits
+from logitchoice.data.outcome import as_outcome, event_and_other
 from logitchoice.errors import InputError, did_you_mean, require
 from logitchoice.fitting.layout import ROUNDING
 
 TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
-EVENTS = {"1", "true", "yes", "case", "positive", "pos", "present"}
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,8 @@ def prepare(
 ) -> Prepared:
     """Type each column, leave out those that cannot be terms, and drop incomplete rows once."""
     check_limits("The table", rows=len(frame), cells=frame.size)
-    table, notes = _plain(frame), list(frame.attrs.get("notes", []))
+    about, notes = frame.attrs, list(frame.attrs.get("notes", []))
+    table = _plain(frame, _names(frame, outcome, notes))
     (outcome,), grouping, counting = (_columns(table, name) for name in (outcome, group, count))
     factors, drop, keep, numbers = (_columns(table, one) for one in (factors, drop, keep, numbers))
     roles = pd.Index([outcome, *grouping, *counting, *drop, *keep])
@@ -60,32 +66,41 @@ def prepare(
         require(name not in (*numbers, *counting), f"{name!r} cannot be a factor and a number.")
     covariates = [name for name in table if name not in roles or name in keep]
     check_limits("The table", terms=len(covariates))
-    codes = _missing_codes(table, missing)
-    table = _without_totals(_without_codes(table, codes), notes)
+    codes = MissingCodes((_column_and_code(table, one) for one in _each(missing)), about)
+    table = _without_totals(table, notes)
 
     # Rows without an outcome go first, so that footnotes and units do not decide a column's type.
-    labels = _outcome_labels(table[outcome], notes)
-    table = table[labels.notna()]
+    cells = {name: codes.remove(values, exact=name in factors) for name, values in table.items()}
+    outcome_labels = about.get("labels", {}).get(outcome, {})
+    labels = as_outcome(cells[outcome], outcome_labels, notes)
+    known = labels.notna()
+    written = pd.DataFrame(cells)[known]
     to_type = [name for name in (*covariates, *counting) if name not in factors]
-    typed, gaps = with_numbers(table[to_type], frame.attrs.get("decimal", "."), notes)
-    typed = _without_codes(typed, codes)  # again, now that 9,999 and $999 are numbers
-    if event is None or label(event) == "1":
-        event = frame.attrs.get("coded 1", {}).get(outcome, event)
-    event, other = _event_and_other(labels, event, typed[counting[0]] if counting else None)
-    terms, left_out = {}, dict.fromkeys(drop, "asked")
-    for name in covariates:
-        as_number = name in keep or name in numbers
-        values = typed.get(name, table[name])
-        term = as_term(values, notes, gaps, factor=name in factors, number=as_number)
-        if isinstance(term, LeftOut):
-            left_out[name] = term.reason
-            continue
-        if term.dtype == float and name not in numbers:
-            check_numbers(term, table[name])
-        terms[name] = term
+    typed, gaps = with_numbers(written[to_type], about.get("decimal", "."), notes)
+    columns = Covariates(table[known], about, codes, gaps, notes)
 
-    groups_read = {name: table[name].mask(table[name].isin(["", "NA", "."])) for name in grouping}
+    questions: list[str] = []
+    terms, left_out = {}, dict.fromkeys(drop, "asked")
+    with _noting(questions):
+        counts = typed[counting[0]] if counting else None
+        event, other = event_and_other(labels, cells[outcome], outcome_labels, event, counts)
+    for name in covariates:
+        with _noting(questions):
+            term = columns.term(
+                written[name], typed.get(name), name in factors, name in numbers, name in keep
+            )
+            if isinstance(term, LeftOut):
+                left_out[name] = term.reason
+            else:
+                terms[name] = term
+    groups_read = {name: _group_labels(written[name]) for name in grouping}
     rows = pd.DataFrame(terms | groups_read | {outcome: labels}, index=labels.index)
+    if not counting:
+        with _noting(questions):
+            ambiguities.check_for_counts(rows.dropna(), outcome, {*numbers, *grouping})
+    ambiguities.ask(codes.questions(table) + questions)
+    notes += codes.notes()
+
     if counting:
         rows = _repeated(rows, typed[counting[0]])
         notes.append(f"The rows stand for {len(rows):,} cases, as {counting[0]} counts them.")
@@ -94,8 +109,6 @@ def prepare(
     rows = rows.dropna().reset_index(drop=True)
     both_outcomes = rows[outcome].nunique() == 2
     require(both_outcomes, f"{' '.join(incomplete)} No rows of one outcome are left.")
-    if not counting:
-        check_for_counts(rows, outcome, {*numbers, *grouping})
 
     left_out |= {name: "constant" for name in terms if _constant(rows[name])}
     for name in keep:
@@ -117,56 +130,67 @@ def prepare(
     return Prepared(X, y, outcome, event, other, groups, keep, rows_read, treatment, notes)
 
 
-def _plain(frame: pd.DataFrame) -> pd.DataFrame:
-    """The table with text names, a row label that is unique, and mixed columns as text."""
-    table = frame.set_axis([str(name).strip() for name in frame.columns], axis=1)
-    if table.columns.has_duplicates:
-        name = table.columns[table.columns.duplicated()][0]
-        raise InputError(f"Two columns are named {name!r}. Rename one.")
+@contextmanager
+def _noting(questions: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as question:
+        questions.append(str(question))
+
+
+def _names(frame: pd.DataFrame, outcome: str, notes: list[str]) -> list[str]:
+    """The columns' names. Of several header rows, they come from the first with the outcome."""
+    names = [str(name).strip() for name in frame.columns]
+    headers: Mapping[str, Any] = frame.attrs.get("other headers", {})
+    for at, others in headers.items():
+        wanted = spelling(str(outcome))
+        fits = len(others) == len(names) and wanted in map(spelling, others)
+        if fits and wanted not in map(spelling, names):
+            names = [other or name for other, name in zip(others, names, strict=True)]
+            notes.append(f"The columns have their names from {at}.")
+    return numbered(names, notes)
+
+
+def _plain(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The table with a row label that is unique, mixed columns as text, and numbers as typed."""
+    table = pd.DataFrame(frame).set_axis(names, axis=1)
+    table.attrs = {}  # pandas would copy them all for every column that we look at
     if not table.index.is_unique:
         table = table.reset_index(drop=True)
     for name in table.select_dtypes(["object", "string"]):
         table[name] = table[name].astype(str).str.strip()
+    for name in table.select_dtypes("float32"):  # 99.9, not 99.90000153
+        table[name] = np.array(pa.array(table[name]).cast(pa.string()).cast(pa.float64()))
     return table
+
+
+def _each(given: Any) -> list[str]:
+    return [given] if isinstance(given, str) else [*map(str, () if given is None else given)]
 
 
 def _columns(table: pd.DataFrame, names: str | Iterable[str] | None) -> tuple[str, ...]:
     """The table's own spelling of each name."""
     found = []
-    for name in [names] if isinstance(names, str) else map(str, () if names is None else names):
+    for name in _each(names):
         alike = [name] if name in table else [c for c in table if spelling(c) == spelling(name)]
         if len(alike) != 1:
-            hint = did_you_mean(name, alike or list(table)) or f" It has {_listed(table)}."
+            hint = did_you_mean(name, alike or list(table)) or f" It has {listed(table)}."
             raise InputError(f"The table has no column {name!r}.{hint}")
         found.append(alike[0])
     return tuple(dict.fromkeys(found))
 
 
-def _listed(items: Iterable[object], most: int = 12) -> str:
-    texts = [label(item) for item in items]
-    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + more
+def _column_and_code(table: pd.DataFrame, given: str) -> tuple[str | None, str]:
+    """From CODE or COLUMN=CODE. A name or a code may itself hold an equals sign."""
+    for name in table:
+        if given.startswith(f"{name}="):
+            return name, given.removeprefix(f"{name}=")
+    column, _, code = given.rpartition("=")
+    return _columns(table, column)[0] if column else None, code
 
 
-def _missing_codes(table: pd.DataFrame, missing: Iterable[str]) -> list[tuple[str, str]]:
-    """Pairs of a column and a code that means missing in it, from each CODE or COLUMN=CODE."""
-    pairs = []
-    for given in map(str, [missing] if isinstance(missing, str) else missing):
-        column, _, code = given.rpartition("=")
-        pairs += [(name, code) for name in (_columns(table, column) if column else table)]
-    return pairs
-
-
-def _without_codes(columns: Any, codes: list[tuple[str, str]]) -> Any:
-    """A table or a dict of columns, with each code as a missing value."""
-    for name, code in codes:
-        if name in columns:
-            values = columns[name]
-            coded = pd.to_numeric(values, "coerce") == pd.to_numeric(code, "coerce")
-            if values.dtype != float:  # as text, floats would match nothing more, and slowly
-                coded |= values.astype(str) == code
-            columns[name] = values.mask(coded)
-    return columns
+def _group_labels(values: pd.Series) -> pd.Series:
+    return values.mask(values.isin(["", "NA", *map(str.upper, NEVER_A_LABEL)]))
 
 
 def _repeated(rows: pd.DataFrame, counts: pd.Series) -> pd.DataFrame:
@@ -196,45 +220,6 @@ def _without_totals(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return table
 
 
-def _outcome_labels(values: pd.Series, notes: list[str]) -> pd.Series:
-    """The outcome as a categorical with two levels."""
-    if isinstance(values.dtype, pd.StringDtype):
-        absent = values.str.lower().isin(MISSING)
-        if values[~absent].str.lower().nunique() > 1:  # else a dash may be one of the two labels
-            values = values.mask(absent)
-        values = with_numbers(values.to_frame(), ".", notes)[0][values.name]
-    labels = as_factor(values, notes)
-    counts = labels.value_counts()
-    if len(counts) != 2:
-        listed = _listed(f"{level} ({count:,})" for level, count in counts.items())
-        message = f"The outcome {values.name!r} must have two values, but has {listed or 'none'}."
-        if len(counts) > 2:
-            first = (labels == counts.index[-1]).idxmax()
-            message += f" See {place(values, first)}, which has {counts.index[-1]!r}."
-            message += " If a value means unknown, name it in --missing."
-        raise InputError(message)
-    return labels
-
-
-def _event_and_other(labels: pd.Series, asked: object, counts: pd.Series | None) -> tuple[str, str]:
-    first, second = labels.cat.categories
-    if asked is not None:
-        wanted = {spelling(label(asked)), label(pd.to_numeric(asked, "coerce"))}
-    elif {spelling(first), spelling(second)} <= YES | NO:
-        wanted = YES
-    else:
-        wanted = EVENTS
-    for event, other in (second, first), (first, second):
-        if spelling(event) in wanted:
-            return event, other
-    require(
-        asked is None, f"The event {asked!r} is not in {labels.name!r}: use {first} or {second}."
-    )
-    weights = 1 if counts is None else pd.to_numeric(counts, "coerce")
-    rarer = ((labels == first) * weights).sum() < ((labels == second) * weights).sum()
-    return (first, second) if rarer else (second, first)
-
-
 def _incomplete_note(rows: pd.DataFrame, outcome: str, event: str) -> list[str]:
     gone = rows[rows.isna().any(axis=1)]
     if gone.empty:
@@ -246,7 +231,7 @@ def _incomplete_note(rows: pd.DataFrame, outcome: str, event: str) -> list[str]:
     return [
         f"We left out {len(gone):,} of the {len(rows):,} rows, with "
         f"{(gone[outcome] == event).sum():,} of the events, because a value was missing: "
-        f"{_listed(f'{name} in {count:,}' for name, count in lacking.items())}."
+        f"{listed(f'{name} in {count:,}' for name, count in lacking.items())}."
     ]
 
 
@@ -258,7 +243,7 @@ def _left_out_notes(left_out: dict[str, str]) -> list[str]:
         "date": "Left out as a date (turn it into a number to use it)",
     }
     names = {why: [name for name in left_out if left_out[name] == why] for why in wording}
-    return [f"{wording[why]}: {_listed(names[why])}." for why in wording if names[why]]
+    return [f"{wording[why]}: {listed(names[why])}." for why in wording if names[why]]
 
 
 def _final_terms(X: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -271,7 +256,7 @@ def _final_terms(X: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         counts = X[name].value_counts()
         width += len(counts) - 2
         if counts.min() == 1:
-            notes.append(f"In {name}, only one row has {_listed(counts.index[counts == 1])}.")
+            notes.append(f"In {name}, only one row has {listed(counts.index[counts == 1])}.")
     check_limits("With a column for each level, the table", cells=len(X) * width)
     return X
 
@@ -279,5 +264,5 @@ def _final_terms(X: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 def _describe(term: pd.Series) -> tuple[str, str]:
     if isinstance(term.dtype, pd.CategoricalDtype):
         levels = term.cat.categories
-        return "factor", f"levels {_listed(levels)}; reference {levels[0]}"
+        return "factor", f"levels {listed(levels)}; reference {levels[0]}"
     return "number", f"from {term.min():g} to {term.max():g}"
