@@ -27,8 +27,8 @@ _SURPRISING = 60
 def suspect_codes(numbers: pd.Series, labels: Labels, factor: bool) -> list[float]:
     """The codes, in rising order. In a `factor`, a label that names something vouches for it."""
     values, counts = np.unique(numbers.dropna().to_numpy(float), return_counts=True)
-    high = _set_apart(values, counts, _HIGH)
-    low = [-code for code in _set_apart(-values[::-1], counts[::-1], -_LOW)]
+    high = _set_apart(values, counts, negated=False)
+    low = [-code for code in _set_apart(-values[::-1], counts[::-1], negated=True)]
     codes = {*high, *low, *_below_a_floor(values, counts, bool(low))}
     labelled = [code for code in labels if code in values]
     if factor:
@@ -39,9 +39,9 @@ def suspect_codes(numbers: pd.Series, labels: Labels, factor: bool) -> list[floa
     return sorted(map(float, codes | {code for code in labelled if _SAYS_SO.search(labels[code])}))
 
 
-def _set_apart(values: np.ndarray, counts: np.ndarray, customary: np.ndarray) -> list[float]:
+def _set_apart(values: np.ndarray, counts: np.ndarray, negated: bool) -> list[float]:
     """The highest values, if they are all customary and a telling gap lies below them."""
-    first = len(values)
+    first, customary = len(values), -_LOW if negated else _HIGH
     while first > 2 and values[first - 1] in customary:
         first -= 1
     if len(values) and values[0] == -values[-1]:  # a scale with two poles
@@ -52,7 +52,7 @@ def _set_apart(values: np.ndarray, counts: np.ndarray, customary: np.ndarray) ->
         spacing = np.diff(values[:at][-5:]).max()
         # Without a 9, a 7 or an 8 may be a dose, or lie in the thin tail of a count.
         like_answers = values[0] >= 0 and counts[at - 1] >= counts.sum() / 20
-        if codes[-1] in (7, 8) and not (like_answers and gap > 2 * spacing):
+        if codes[-1] in (7, 8) and not (negated or (like_answers and gap > 2 * spacing)):
             continue
         inside = counts[:at][values[:at] > edge - gap + spacing / 2].sum()
         abrupt = gap > spacing and rows * inside >= _SURPRISING
