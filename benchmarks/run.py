@@ -10,6 +10,7 @@ import sys
 os.environ |= {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 
 import commands
+import costs
 import fits
 import large
 import separation
@@ -24,6 +25,7 @@ SECTIONS = {
     "simulations": simulations.against_r,
     "workers": simulations.workers,
     "large": large.calls,
+    "costs": costs.estimates,
     "first": commands.first_command,
     "commands": commands.own_data,
     "build": commands.build,

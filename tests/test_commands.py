@@ -211,11 +211,18 @@ def test_no_choice_depends_on_units(tmp_path):
     assert answers[0] == answers[1] and "adaptive_lasso" in answers[0]
 
 
-def test_exact_bic_is_repeated_at_15_terms_where_that_is_cheap(tmp_path):
+def test_exact_searches_that_are_named_are_repeated_at_15_terms(tmp_path):
     X, y = table(1, n=3000, p=15)
     X.assign(y=y).to_csv(file := tmp_path / "fifteen.csv", index=False)
-    answer = as_json("compare", file, "--strategy", "bic", "--strategy", "mdl", "--splits", 3)
-    assert list(answer["gini"]) == ["bic"] and "too long" in answer["not_run"]["mdl"]
+    answer = as_json("compare", file, "--strategy", "bic", "--strategy", "mdl", "--splits", 2)
+    assert set(answer["gini"]) == {"bic", "mdl"}
+
+
+def test_a_named_strategy_runs_on_a_wide_table(tmp_path):
+    X, y = table(0, n=150, p=300)
+    X.assign(y=y).to_csv(file := tmp_path / "wide.csv", index=False)
+    answer = as_json("select", file, "--strategy", "forward")
+    assert answer["selected"]["forward"] and not answer["not_run"]
 
 
 def test_a_costly_exact_search_is_repeated_only_if_it_is_named(monkeypatch):

@@ -26,11 +26,13 @@ NOTES = {
     "separated": "the chosen terms separate the classes, so their estimates have no finite value",
     "wald_by_lrt": "a term separates the classes, so its likelihood-ratio p-value was used",
     "ridge_weights": "the full model has no finite fit, so ridge estimates gave the weights",
+    "ridge_separated": "the data are separated, so only ridge's tiny penalty limits the estimates",
     "deviance_for_auc": "folds had too few rows or events for AUC, so deviance chose the penalty",
     "folds_left_out": "folds with too few rows of one class were left out",
     "ruled_out": "subsets were ruled out for separation, aliasing or too few rows",
     "first_columns": "there were more columns than rows, so the search began from the first ones",
     "not_converged": "part of a penalised path did not converge",
+    "nothing_selected": "a pipeline selected no column, so the event rate stood in for its model",
     "no_scores": "the model's predictions were not numbers, so their scores enter no mean",
     "no_terms": "the strategy chooses no terms, so it has no specificity, sensitivity or size",
 }

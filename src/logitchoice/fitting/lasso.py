@@ -12,11 +12,10 @@ from logitchoice.fitting.active_set import ActiveSet
 from logitchoice.fitting.compiler import entry, inner_kernel, kernel, summing_kernel
 from logitchoice.fitting.held_out import Paths
 from logitchoice.fitting.layout import Array, training_rows
-from logitchoice.fitting.solver import FOLD_TOLERANCE, evaluate, solve
+from logitchoice.fitting.solver import ANCHOR, FOLD_TOLERANCE, evaluate, solve
 
 GRID_SIZE = 100
 _SPARE = 8  # places for columns that enter and leave again within one λ
-_ANCHOR = 3e-7  # a ridge on unpenalised columns, which would run off for ever if they separate
 
 
 @summing_kernel
@@ -64,7 +63,7 @@ def _start(
     for a in range(usable):
         active.factor[a] = factors[active.column[a]]
         if active.factor[a] == 0 and k < room:
-            active.ridge[a] = _ANCHOR * n if a else 0.0
+            active.ridge[a] = ANCHOR * n if a else 0.0
             active_set.enter(z, active, k, a)
             k += 1
     null = -2 * (events * math.log(events / n) + (n - events) * math.log(1 - events / n))

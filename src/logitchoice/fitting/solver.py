@@ -22,6 +22,7 @@ from logitchoice.fitting.products import BLOCK, combine, dot, project
 # A λ is solved once a step moves the linear predictor by less than a tolerance. The step is still
 # taken, so the error left is some twenty times smaller. The path on all rows gets a tighter one.
 FOLD_TOLERANCE = 1e-4
+ANCHOR = 3e-7  # a ridge on unpenalised columns, which would run off for ever if they separate
 _MAX_ITERATIONS = 100
 _TRUST_RADIUS = 0.5  # the most that one step may change a typical row's linear predictor
 

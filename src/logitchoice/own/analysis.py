@@ -20,6 +20,10 @@ from logitchoice.strategies.searches import BestSubset, Size
 
 T = TypeVar("T")
 DEFAULT_STRATEGIES = (*KARHUNEN, "caic", "step_ml", "step_bic")
+LONGEST_FIT = 600  # estimated seconds, for a strategy that the reader names
+_NAMED_EFFORT = 12.5  # gives an exact search about a minute
+PAST_THE_LIMIT = "With this many terms and rows it would take too long: over ten minutes a fit."
+NOT_BY_DEFAULT = "With this many terms and rows it would take too long, unless you ask for it."
 INDEPENDENT_ROWS = (
     "Tests and criteria treat rows as independent. If the rows of a group are alike, they keep too "
     "many terms, above all those that are constant within groups."
@@ -57,7 +61,9 @@ class Analysis:
         self.names = list(dict.fromkeys([*usual, *self.named]))
         self.keep = problem.terms.find(data.keep)
         rarer = min(problem.events, problem.n - problem.events)
-        self.size = Size(problem.n, problem.p, len(problem.terms.names) - len(self.keep), rarer)
+        size = Size(problem.n, problem.p, len(problem.terms.names) - len(self.keep), False)
+        separated = rarer < 3 * problem.p if size.one_fit > 2 else not problem.full_fit.finite
+        self.size = size._replace(separated=separated)
         self.events_per_parameter = rarer / problem.p
         self.lasso_seconds = CATALOGUE["lasso"].strategy.seconds(self.size)
 
@@ -74,22 +80,24 @@ class Analysis:
             notes.append(INDEPENDENT_ROWS)
         return notes
 
-    def adapt(self, strategy: Any) -> Any:
+    def adapt(self, strategy: Any, named: bool = False) -> Any:
         """A strategy with this table's kept terms and seed, and with no regard for units."""
         wanted = {"keep": self.data.keep, "random_state": self.seed, "standardise": True}
         # Several searches run in turn, so each gets less time than it would if it were named.
-        wanted["effort"] = 1.0 if self.asked else min(max(self.problem.n / 20_000, 0.06), 1.0)
+        wanted["effort"] = _NAMED_EFFORT if named else min(max(self.problem.n / 20_000, 0.06), 1.0)
         return replace(strategy, **{k: v for k, v in wanted.items() if hasattr(strategy, k)})
 
     def _attempt(self, name: str) -> Choice | str:
         """One strategy's choice on all the rows, or why it has none."""
-        strategy = self.adapt(CATALOGUE[name].strategy)
-        allowed = max(60 if self.asked else 20, 3 * self.lasso_seconds)
-        if isinstance(strategy, BestSubset) and not self.asked:
+        strategy = self.adapt(CATALOGUE[name].strategy, name in self.named)
+        allowed = max(20, 3 * self.lasso_seconds)
+        if isinstance(strategy, BestSubset):
             allowed = max(0.5, 50 * self.lasso_seconds)
+        if name in self.named:
+            allowed = LONGEST_FIT
         counts_its_work = getattr(strategy, "has_bound", False)  # and stops when that runs out
         if not counts_its_work and strategy.seconds(self.size) >= allowed:
-            return "With this many terms and rows it would take too long."
+            return PAST_THE_LIMIT if name in self.named else NOT_BY_DEFAULT
         try:
             return strategy.choose(self.problem)
         except InputError as error:

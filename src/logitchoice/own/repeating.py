@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from logitchoice.errors import DegenerateSample, InputError
-from logitchoice.own.analysis import Analysis, side_by_side
+from logitchoice.own.analysis import LONGEST_FIT, Analysis, side_by_side
 from logitchoice.papers.verdicts import SIMILAR
 from logitchoice.problem import Problem
 from logitchoice.strategies.catalogue import CATALOGUE, METHODS
@@ -69,8 +69,10 @@ def _seconds(analysis: Analysis, name: str, strategy: Any, trial: Problem) -> fl
     """What one fit costs, or why it is not repeated. An exact search counts its own work."""
     exact = isinstance(strategy, BestSubset)
     allowed = max(0.1 if exact else 2.0, 3 * analysis.lasso_seconds)
-    if exact and name not in analysis.named:  # five of them would outweigh all the rest
+    if exact:  # five of them would outweigh all the rest
         allowed = min(allowed, _MOST_FOR_A_SEARCH)
+    if name in analysis.named:
+        allowed = 60 if exact else LONGEST_FIT
     try:
         if exact and strategy.has_bound:
             return replace(strategy, effort=allowed / search_seconds(trial.n)).choose(trial).detail

@@ -6,15 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logitchoice.errors import one_of
+from logitchoice.fitting.held_out import Paths
 from logitchoice.fitting.lasso import lasso_paths
 from logitchoice.fitting.layout import Array, end_to_end
 from logitchoice.fitting.likelihood import fit
 from logitchoice.fitting.ridge import ridge_paths
 from logitchoice.problem import Choice, Model, Problem
 from logitchoice.strategies.searches import Keep, Size
-from logitchoice.strategies.validation import Curve, validation
+from logitchoice.strategies.validation import Curve, Validation, validation
 
 _RIDGE_GRID = np.geomspace(100, 1e-4, 25)
+# Two further stretches of the grid, at the same four values to a decade.
+_RIDGE_EXTENSIONS = np.geomspace(1e-4, 1e-12, 33)[1:].reshape(2, -1)
 
 
 class Tuning(NamedTuple):
@@ -58,7 +61,7 @@ class Lasso:
         return Choice(keep | problem.terms_of(which), finish, notes, Tuning(curve, place))
 
     def seconds(self, size: Size) -> float:
-        return 1e-3 + 2.5e-7 * size.n * (size.p + 4)
+        return 5e-4 + 9e-8 * size.n * (size.p + 4) + 7e-9 * min(size.n / 2, size.p) ** 3
 
     def _factors(self, problem: Problem, keep: frozenset[int]) -> tuple[Array, tuple[str, ...]]:
         """Each column's share of the penalty, scaled as in glmnet, and any note on it."""
@@ -79,7 +82,9 @@ def _first_estimates(problem: Problem) -> tuple[Array, tuple[str, ...]]:
     if problem.p < problem.n and problem.full_fit.finite:
         return problem.full_fit.coef, ()
     grid = np.append(_RIDGE_GRID[1 / problem.n < _RIDGE_GRID], 1 / problem.n)
-    paths = ridge_paths(problem.data.z, *end_to_end([np.arange(problem.n)]), grid)
+    paths = ridge_paths(
+        problem.data.z, *end_to_end([np.arange(problem.n)]), grid, problem.columns([])
+    )
     return paths.coefs[0, -1], ("ridge_weights",)
 
 
@@ -95,14 +100,45 @@ def _polish(problem: Problem, which: Array, coef: Array, penalties: Array) -> Mo
 class Ridge:
     scoring: str = "deviance"
     cv: Any = 10
+    keep: Keep = field(default=None, kw_only=True)
     random_state: Any = field(default=0, kw_only=True)
 
     def choose(self, problem: Problem) -> Choice:
-        folds = validation(problem, self.cv, self.random_state)
-        curve = folds.curve(ridge_paths(folds.z, *folds.trainings, _RIDGE_GRID), self.scoring)
-        place, which = curve.best("min"), np.flatnonzero(problem.spread < np.inf)
+        keep = problem.terms.find(self.keep)
+        folds, free = validation(problem, self.cv, self.random_state), problem.columns(keep)
+        paths = ridge_paths(folds.z, *folds.trainings, _RIDGE_GRID, free)
+        curve = folds.curve(paths, self.scoring)
+        for lower in _RIDGE_EXTENSIONS:
+            if _ends_too_soon(curve):
+                paths = _extended(paths, lower, folds, free)
+                curve = folds.curve(paths, self.scoring)
+        place, notes = curve.best("min"), curve.notes
+        if place >= len(_RIDGE_GRID) - 1 and not problem.full_fit.finite:
+            notes += ("ridge_separated",)
+        if keep and not problem.ml_fit(free).finite:
+            notes += ("separated",)
+        which = np.flatnonzero(problem.spread < np.inf)
         model = problem.model(which, curve.coefs[place, which])
-        return Choice(problem.terms_of(which), model, curve.notes, Tuning(curve, place))
+        return Choice(keep | problem.terms_of(which), model, notes, Tuning(curve, place))
 
     def seconds(self, size: Size) -> float:
-        return 1e-3 + 3e-7 * size.n * (size.p + 4) + 20 * size.one_fit
+        return 1e-3 + 9e-8 * size.n * (size.p + 4) + 1.5e-8 * min(size.n, size.p) ** 3
+
+
+def _ends_too_soon(curve: Curve) -> bool:
+    """Whether the smallest λ is the best, or still holds back some direction almost wholly.
+
+    Along such a direction, as between a year and its square, the coefficients grow as 1 / λ.
+    """
+    earlier, last = np.linalg.norm(np.diff(curve.coefs[-3:], axis=0), axis=1)
+    still_growing = last > max(1.5 * earlier, 1e-3)
+    return bool(curve.best("min") == len(curve.lambdas) - 1 or still_growing)
+
+
+def _extended(paths: Paths, lower: Array, folds: Validation, free: Array) -> Paths:
+    """The paths, carried on to these lower penalties. A few of the earlier ones lead up to them."""
+    lead = paths.lambdas[0, ::8]
+    more = ridge_paths(folds.z, *folds.trainings, np.append(lead, lower), free)
+    lambdas = np.hstack((paths.lambdas, more.lambdas[:, len(lead) :]))
+    coefs = np.hstack((paths.coefs, more.coefs[:, len(lead) :]))
+    return Paths(lambdas, coefs, paths.lengths + len(lower), paths.converged and more.converged)

@@ -47,11 +47,12 @@ class Size(NamedTuple):
     n: int
     p: int
     terms: int
-    rarer: int  # rows of the rarer class
+    separated: bool  # or likely to be
 
     @property
     def one_fit(self) -> float:
-        return 8e-6 + 5 * _SECONDS_EACH * iteration_cost.py_func(self.n, min(self.n, self.p) + 1)
+        k = min(self.n, self.p) + 1
+        return 1e-5 + 1e-10 * self.n * (k + 12) ** 2
 
 
 @dataclass(eq=False, repr=False)
@@ -70,7 +71,7 @@ class UnivariateWald:
         return problem.ml_choice(keep.union(passed), ("wald_by_lrt",) if separated else ())
 
     def seconds(self, size: Size) -> float:
-        return 3e-8 * size.n * size.p
+        return 2e-8 * size.n * size.p
 
 
 @dataclass(eq=False, repr=False)
@@ -153,8 +154,8 @@ class BestSubset:
 
     def seconds(self, size: Size) -> float:
         if self.has_bound:
-            return 1.5 * 1.35 ** min(size.terms, 40) * size.one_fit
-        each = 2e-4 + 3 * size.one_fit if self.criterion == "caic" else size.one_fit / 2
+            return 1.3 ** min(size.terms, 40) * size.one_fit
+        each = 7e-5 + 3 * size.one_fit if self.criterion == "caic" else size.one_fit / 4
         return 2 ** min(size.terms, 40) * each
 
 
@@ -186,9 +187,12 @@ class Stepwise:
 
     def seconds(self, size: Size) -> float:
         k = min(size.n, size.p)
-        if size.rarer >= 3 * k:
-            return k * size.one_fit
-        return k * size.one_fit * (3 * k if self.exhaustive else 12)  # probably separated
+        if self.direction == "forward":  # AIC admits one noise column in six
+            steps = min(5 + size.p / 6, k / 2)
+            return 1e-10 * size.n * size.p * (steps + 6) ** 2
+        if size.separated:
+            return k * size.one_fit * (k if self.exhaustive else 12)
+        return (1 + k / 2) * size.one_fit
 
 
 @dataclass(eq=False, repr=False)
@@ -197,4 +201,4 @@ class FullModel:
         return problem.ml_choice(problem.varying)
 
     def seconds(self, size: Size) -> float:
-        return 5 * size.one_fit
+        return 3e-9 * size.n * size.p + size.one_fit * (5 if size.separated else 1.5)

@@ -39,7 +39,7 @@ class Experiment:
     def seconds(self) -> float:
         """Roughly what one replicate costs."""
         n, p = self.design.shape
-        size, seconds = Size(n, p, p, n // 2), 2e-3
+        size, seconds = Size(n, p, p, separated=n < 6 * p), 2e-3
         for strategy in self.strategies.values():
             seconds += strategy.seconds(size) if hasattr(strategy, "seconds") else 0.02
         return seconds
