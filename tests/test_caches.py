@@ -122,6 +122,8 @@ def test_editing_a_label_or_a_claim_keeps_the_replicates(tmp_path):
     assert folders_after_editing() == 1
     assert folders_after_editing("labels.py", "strategies/catalogue.py", "papers/verdicts.py") == 1
     assert folders_after_editing("criteria.py") == 2
+    (package / "strategies" / "new.py").touch()
+    assert folders_after_editing("strategies/new.py") == 3
 
 
 @pytest.mark.parametrize(

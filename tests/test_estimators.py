@@ -222,7 +222,7 @@ def test_an_estimator_selects_whole_terms_for_the_next_step():
 )
 def test_other_tables_keep_their_names_and_factors(convert):
     X, y = read("clinic")
-    X, y = X[::-1].reset_index(drop=True), y[::-1]
+    X, y = X[::-1].reset_index(drop=True), y[::-1].to_numpy()
     expected, model = lc.Stepwise().fit(X, y), lc.Stepwise().fit(convert(X), y)
     assert (model.selected_, model.columns_) == (expected.selected_, expected.columns_)
     np.testing.assert_allclose(model.predict_proba(convert(X)), expected.predict_proba(X))

@@ -8,6 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pandas.api.types import infer_dtype
+from pyarrow.types import is_dictionary
 
 from logitchoice.errors import InputError, require
 from logitchoice.fitting.layout import Array
@@ -31,7 +34,7 @@ class Encoding:
         require(len(set(names)) == len(names), "Two columns have the same name.")
         frame, levels, unseen = frame.infer_objects(), {}, {}
         for at, dtype in enumerate(frame.dtypes):
-            if dtype.kind not in "biuf":
+            if dtype.kind not in "biuf" and _kind(frame.iloc[:, at]) != "decimal":
                 factor = _factor(names[at], frame.iloc[:, at])
                 levels[at] = factor.cat.remove_unused_categories().cat.categories
                 unseen[at] = factor.cat.categories.difference(levels[at], sort=False)
@@ -85,8 +88,18 @@ def alphabetical(level: object) -> tuple[Any, ...]:
     return places, text.casefold(), text.swapcase()
 
 
+def _kind(values: pd.Series) -> str:
+    """What the values are, which their dtype does not say if they are Python's or Arrow's."""
+    first = values.dropna().head(100)
+    return infer_dtype(first if first.dtype == "category" else first.astype(object))
+
+
 def _factor(name: str, values: pd.Series) -> pd.Series:
-    require(values.dtype.kind in "OU", f"Column {name!r} is {values.dtype}; make it a number.")
+    require(values.dtype.kind in "OU", f"Column {name!r} is {values.dtype}. Make it a number.")
+    dated = _kind(values) in ("date", "datetime", "time", "timedelta", "period")
+    require(not dated, f"Column {name!r} holds dates or times. Make it a number.")
+    if isinstance(values.dtype, pd.ArrowDtype) and is_dictionary(values.dtype.pyarrow_dtype):
+        values = _with_declared_order(pa.array(values).to_pandas())
     factor = values.astype("category")
     levels = factor.cat.categories
     if values.dtype != "category" and levels.inferred_type == "string":
@@ -115,8 +128,30 @@ def as_pandas(X: Any) -> Any:
     frame = nw.from_native(X, eager_only=True, pass_through=True)
     if not isinstance(frame, nw.DataFrame):
         return X
-    # Only an Enum declares its levels and their order.
-    return frame.with_columns(nw.selectors.categorical().cast(nw.String)).to_pandas()
+    table = frame.to_pandas()
+    for name in table.select_dtypes("category"):
+        table[name] = _with_declared_order(table[name])
+    return table
+
+
+def _with_declared_order(factor: pd.Series) -> pd.Series:
+    """Unless an Arrow or Polars factor is ordered, its levels are just in order of appearance."""
+    if factor.cat.ordered:
+        return factor
+    levels = factor.cat.remove_unused_categories().cat.categories
+    text = levels.inferred_type == "string"
+    return factor.cat.set_categories(sorted(levels, key=alphabetical if text else None))
+
+
+def check_aligned(X: Any, **beside: Any) -> None:
+    """Rows are matched by position, so pandas labels that say otherwise show a mistake."""
+    for name, values in beside.items():
+        if isinstance(X, pd.DataFrame) and isinstance(values, pd.Series | pd.DataFrame):
+            require(
+                len(X) != len(values) or X.index.equals(values.index),
+                f"X and {name} have different indexes, so their rows may not match. Align them, "
+                f"as in {name}.loc[X.index], or pass {name}.to_numpy() to match them by position.",
+            )
 
 
 def two_classes(y: Array) -> Array:
@@ -143,6 +178,7 @@ def group_labels(groups: Any, rows: int) -> Array | None:
 
 def to_problem(X: Any, y: Any, groups: Any = None) -> Problem:
     """A ``Problem`` from covariates and an outcome with two values. Groups are numbered from 0."""
+    check_aligned(X, y=y, groups=groups)
     frame, y = pd.DataFrame(as_pandas(X)), np.asarray(y)
     encoding = Encoding.learn(frame)
     if groups is not None:

@@ -1,5 +1,6 @@
 """The strategies as scikit-learn classifiers."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -11,7 +12,14 @@ from sklearn.utils import validation
 from sklearn.utils.multiclass import check_classification_targets
 
 from logitchoice.criteria import OTHER_CRITERIA, PENALISED
-from logitchoice.encoding import Encoding, as_pandas, group_labels, to_problem, two_classes
+from logitchoice.encoding import (
+    Encoding,
+    as_pandas,
+    check_aligned,
+    group_labels,
+    to_problem,
+    two_classes,
+)
 from logitchoice.errors import one_of, require
 from logitchoice.fitting.layout import Array
 from logitchoice.labels import NOTES
@@ -47,6 +55,7 @@ class Selector(ClassifierMixin, SelectorMixin, BaseEstimator):
         """
         require(not weights, "Weights are not supported. For groups, write fit(X, y, groups=...).")
         require(y is not None, "The fit requires y to be passed, but the target y is None.")
+        check_aligned(X, y=y, groups=groups)
         frame, y = self._frame(X, reset=True), validation.column_or_1d(y, warn=True)
         validation.check_consistent_length(frame, y)
         if y.dtype.kind in "fO" and not pd.isna(y).any():
@@ -97,6 +106,8 @@ class Selector(ClassifierMixin, SelectorMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """The chosen terms' columns, unchanged. A table stays a table, and keeps its factors."""
         support, frame = self.get_support(), self._frame(X, reset=False)
+        if not support.any():
+            warnings.warn("No features were selected: the strategy kept no term.", stacklevel=2)
         if isinstance(as_pandas(X), pd.DataFrame):
             return frame.loc[:, support]
         return frame.to_numpy()[:, support]
@@ -193,9 +204,11 @@ class Lasso(penalised.Lasso, Selector):
 
 
 class Ridge(penalised.Ridge, Selector):
-    """Ridge regression on standardised columns, with λ from 100 down to 0.0001.
+    """Ridge regression on standardised columns, which keeps every term.
 
-    It keeps every term. Its parameters and attributes mean what those of :class:`Lasso` do.
+    λ runs from 100 down to 0.0001, and on down to 1e-12 while the smallest value is the best or
+    nearly collinear columns are still held back. Its parameters and attributes mean what those
+    of :class:`Lasso` do.
     """
 
 

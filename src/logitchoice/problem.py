@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -28,12 +29,18 @@ class Terms(NamedTuple):
         names = tuple(names)
         return cls(names, np.arange(len(names)), names)
 
-    def find(self, wanted: Iterable[str | int] | str | None) -> frozenset[int]:
-        """Positions of terms, given by name or by position."""
+    def find(self, wanted: Any) -> frozenset[int]:
+        """Positions of terms, given by name, by position, or as true or false for each term."""
         if wanted is None:
             return frozenset()
+        listed = [wanted] if isinstance(wanted, str) else list(wanted)
+        if any(isinstance(term, bool | np.bool_) for term in listed):
+            valid = len(listed) == len(self.names) and np.array(listed).dtype == bool
+            require(valid, f"A mask needs true or false for each of the {len(self.names)} terms.")
+            labels = wanted.keys() if hasattr(wanted, "keys") else range(len(listed))
+            listed = list(compress(labels, listed))
         found = set()
-        for term in [wanted] if isinstance(wanted, str) else wanted:
+        for term in listed:
             if str(term) in self.names:
                 found.add(self.names.index(str(term)))
             elif isinstance(term, int | np.integer) and 0 <= term < len(self.names):

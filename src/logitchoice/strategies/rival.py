@@ -1,5 +1,7 @@
 """Any scikit-learn classifier as a strategy."""
 
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,8 +31,12 @@ class Rival:
             elif hasattr(value, "split") and getattr(value, "random_state", 0) is None:
                 value.random_state = 0  # a splitter, which has no set_params
         try:
-            fitted.classifier.fit(fitted.frame(problem.x), problem.y.astype(int))
+            with warnings.catch_warnings():  # the results count these, as a note
+                warnings.filterwarnings("ignore", "No features were selected")
+                fitted.classifier.fit(fitted.frame(problem.x), problem.y.astype(int))
         except ValueError as error:
+            if any(map(_selected_nothing, _steps(fitted.classifier))):
+                return problem.ml_choice([], "nothing_selected")
             rarer = min(problem.events, problem.n - problem.events)
             # scikit-learn's error for a bad setting is a TypeError too.
             if rarer >= _FEW_ROWS or isinstance(error, TypeError):
@@ -47,6 +53,13 @@ def _steps(model: Any) -> list[Any]:
         return [model]
     parts = [part for _, part in model.steps if part not in (None, "passthrough")]
     return [step for part in parts for step in _steps(part)]
+
+
+def _selected_nothing(step: Any) -> bool:
+    fitted_selector = hasattr(step, "get_support") and hasattr(step, "n_features_in_")
+    with suppress(AttributeError):  # its own fit is the one that failed
+        return fitted_selector and not step.get_support().any()
+    return False
 
 
 def _chosen_terms(classifier: Any, terms: Terms) -> Array | None:

@@ -20,18 +20,14 @@ from logitchoice.strategies.resolving import FromFile
 from logitchoice.studies.chunks import Chunk, Experiment
 
 _OURS = ("logitchoice.strategies.", "logitchoice.studies.", "logitchoice.estimators")
-_COMPUTING = (
-    "fitting/*.py", "problem.py", "criteria.py", "strategies/searches.py",
-    "strategies/penalised.py", "strategies/validation.py", "strategies/rival.py",
-    "studies/chunks.py", "studies/custom.py", "studies/designs.py", "studies/measures.py",
-    "studies/samples.py",
-)  # fmt: skip
+# Every other file, a new one too, is part of the fingerprint.
+_NO_EFFECT = ("labels.py", "strategies/catalogue.py", "papers/*", "report/*", "building/*", "cli/*")
 
 
 @cache
 def _code_version() -> list[str]:
     libraries = map(version, ("numba", "numpy", "scipy", "scikit-learn"))
-    return [settings.source_digest(*_COMPUTING), sys.version, *libraries]
+    return [settings.source_digest("**/*.py", but=_NO_EFFECT), sys.version, *libraries]
 
 
 def _describe(thing: Any, foreign: list[Any], versioned: bool) -> Any:

@@ -82,7 +82,8 @@ class Design:
         n: Training rows in each dataset.
         covariates: Names mapped to :class:`Normal`, :class:`Binary` or :class:`Factor`.
         effects: Log-odds ratios by name; for a factor, a mapping by level. Others are zero.
-        correlation: One number for all pairs, a mapping from pairs of names, or a matrix.
+        correlation: One number for all pairs, a mapping from pairs of names, or a matrix. A
+            DataFrame is read by its labels.
         event_rate: The share of events; the intercept is solved for it.
         test_rows: Fresh rows on which predictions are scored. With 0, only choices are scored.
         name: A label that tells designs apart in the results, beside their settings.
@@ -182,7 +183,7 @@ class Design:
         elif np.ndim(self.correlation) == 0:
             matrix = np.where(np.eye(size), 1.0, self.correlation)
         else:
-            matrix = np.asarray(self.correlation, float)
+            matrix = np.asarray(_in_order(self.correlation, terms.names), float)
         valid = matrix.shape == (size, size) and np.allclose(matrix, matrix.T)
         require(
             valid and np.allclose(matrix.diagonal(), 1),
@@ -220,6 +221,23 @@ class Design:
         y = rng.random(len(link)) < expit(link)
         training = Problem(x[:n], y[:n], population.terms)
         return Sample(training, population.truth, x[n:], y[n:], link[n:])
+
+
+def _in_order(matrix: Any, names: tuple[str, ...]) -> Any:
+    """A DataFrame of correlations in the order of the covariates, if it has labels."""
+    labelled = [list(axis) for axis in getattr(matrix, "axes", ()) if axis.dtype.kind not in "iu"]
+    for labels in labelled:
+        require(
+            all(labels.count(name) == 1 for name in names),
+            f"The correlations are labelled {', '.join(map(str, labels))}, which does not name "
+            f"each covariate once: {', '.join(names)}.",
+        )
+    if not labelled:
+        return matrix
+    rows, columns = (
+        [labels.index(name) for name in names] for labels in (labelled[0], labelled[-1])
+    )
+    return matrix.iloc[rows, columns]
 
 
 def _code(setting: Any) -> str:

@@ -123,12 +123,26 @@ class Results:
     def best(self, measure: str, highest: bool | None = None) -> list[str]:
         """The strategy with the best mean, then those within Monte Carlo error of it.
 
-        By default the highest mean is the best, but the lowest of ``brier``.
+        By default the highest mean is the best, but the lowest of ``brier``, and of ``slope`` the
+        nearest to 1.
         """
-        highest = measure != "brier" if highest is None else highest
         means = pd.Series({name: self.mean(name, measure).value for name in self.strategies})
-        ranking = means.dropna().sort_values(ascending=not highest, kind="stable").index
-        return [name for name in ranking if not self.difference(ranking[0], name, measure).clear]
+        means = means.dropna()
+        # Each loss is its mean times a sign, which keeps the error of a gap paired.
+        if highest is None and measure == "slope":
+            signs, losses = np.copysign(1, means - 1), (means - 1).abs()
+        else:
+            highest = measure != "brier" if highest is None else highest
+            signs = pd.Series(-1 if highest else 1, means.index)
+            losses = signs * means
+        ranking = list(losses.sort_values(kind="stable").index)
+        level = ranking[:1]
+        for name in ranking[1:]:
+            first = ranking[0]
+            gap = self.contrast({(name, measure): signs[name], (first, measure): -signs[first]})
+            if not Estimate(gap.value - signs[name] + signs[first], gap.error).clear:
+                level.append(name)
+        return level
 
     @cached_property
     def summary(self) -> pd.DataFrame:
