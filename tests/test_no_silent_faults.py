@@ -106,7 +106,8 @@ def test_selecting_nothing_warns_and_does_not_stop_a_study():
     with pytest.warns(UserWarning, match="No features were selected"):
         lc.UnivariateWald(1e-300).fit(X, y).transform(X)
     pipeline = make_pipeline(lc.BestSubset("bic"), LogisticRegression())
-    results = lc.study(lc.Algorithm1(100, true_terms=0), {"piped": pipeline, "bic": "bic"}, 30)
+    noise = lc.Design(100, dict.fromkeys("abcd", lc.Normal()), test_rows=0)
+    results = lc.study(noise, {"piped": pipeline, "bic": "bic"}, 30)
     assert results.difference("piped", "bic", "spec") == (0, 0)
     assert results.notes["count"].item() == round(30 * results.mean("bic", "spec").value)
 
