@@ -1,6 +1,16 @@
 from .criteria import Candidate
 from .errors import DegenerateSample, InputError
-from .estimators import BestSubset, FullModel, Lasso, Ridge, Stepwise, UnivariateWald, score_subsets
+from .estimators import (
+    BestSubset,
+    Firth,
+    FullModel,
+    Lasso,
+    Ridge,
+    Stepwise,
+    UnivariateWald,
+    score_subsets,
+)
+from .odds import odds_ratios
 from .problem import Choice, Model, Problem
 from .strategies.catalogue import KARHUNEN, METHODS
 from .strategies.resolving import resolve

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any, Self
 
 import numpy as np
@@ -24,7 +25,7 @@ from logitchoice.errors import one_of, require
 from logitchoice.fitting.layout import Array
 from logitchoice.labels import NOTES
 from logitchoice.problem import Choice, Problem
-from logitchoice.strategies import penalised, searches
+from logitchoice.strategies import firth, penalised, searches
 
 
 class Selector(ClassifierMixin, SelectorMixin, BaseEstimator):
@@ -67,10 +68,11 @@ class Selector(ClassifierMixin, SelectorMixin, BaseEstimator):
         groups = group_labels(groups, len(frame))
         problem = Problem(self._encoding.matrix(frame), y == self.classes_[1], terms, groups)
         choice = self.choose(problem)
-        self._model, self._support = choice.model, np.zeros(len(terms.names), bool)
-        self._support[list(choice.terms)] = True
-        self.intercept_, self.coef_ = self._model.intercept, self._model.coef
-        self.selected_ = [terms.names[term] for term in sorted(choice.terms)]
+        chosen = range(len(terms.names)) if choice.terms is None else sorted(choice.terms)
+        self._model, self._support = choice.model, np.isin(range(len(terms.names)), chosen)
+        self.intercept_ = getattr(self._model, "intercept", np.nan)
+        self.coef_ = getattr(self._model, "coef", np.full(problem.p, np.nan))
+        self.selected_ = [terms.names[term] for term in chosen]
         self.columns_ = list(terms.columns)
         self.notes_ = [NOTES.get(note, note) for note in choice.notes]
         for at, levels in self._encoding.unseen.items():
@@ -214,6 +216,31 @@ class Ridge(penalised.Ridge, Selector):
 
 class FullModel(searches.FullModel, Selector):
     """Maximum likelihood on every term that varies."""
+
+
+class Firth(firth.Firth, Selector):
+    """Firth's bias-reduced fit of every term that varies, as R's ``logistf``.
+
+    Its estimates are finite even where the data are separated.
+    """
+
+
+class OwnStrategy(Selector):
+    """A reader's strategy as an estimator. Its ``coef_`` is NaN if its model has none."""
+
+    def __init__(self, strategy: Any = None) -> None:
+        self.strategy = strategy
+
+    def choose(self, problem: Problem) -> Choice:
+        return self.strategy.choose(problem)
+
+
+def estimator_for(strategy: Any) -> Selector:
+    """The estimator that makes the same choice as this strategy."""
+    for kind in UnivariateWald, BestSubset, Stepwise, Lasso, Ridge, FullModel, Firth:
+        if type(strategy) in (kind, kind.__base__):
+            return kind(**{one.name: getattr(strategy, one.name) for one in fields(strategy)})
+    return OwnStrategy(strategy)
 
 
 def score_subsets(X: Any, y: Any, criteria: Sequence[str]) -> pd.DataFrame:

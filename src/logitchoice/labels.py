@@ -33,6 +33,8 @@ NOTES = {
     "first_columns": "there were more columns than rows, so the search began from the first ones",
     "not_converged": "part of a penalised path did not converge",
     "nothing_selected": "a pipeline selected no column, so the event rate stood in for its model",
+    "firth_not_converged": "Firth's fit did not converge",
+    "too_many_columns": "there were more columns than rows, so only the first ones were fitted",
     "no_scores": "the model's predictions were not numbers, so their scores enter no mean",
     "no_terms": "the strategy chooses no terms, so it has no specificity, sensitivity or size",
 }
@@ -40,6 +42,15 @@ NOTES = {
 
 def label(name: Any) -> str:
     return CATALOGUE[name].label if name in CATALOGUE else _LABELS.get(name, str(name))
+
+
+def listed(items: Iterable[Any], last: str = "and", most: int | None = None) -> str:
+    """``a, b and c``, or ``none`` for no items. Any past the first ``most`` are counted."""
+    texts = [str(item) for item in items] or ["none"]
+    if most and len(texts) > most:
+        texts[most:] = [f"{len(texts) - most:,} more"]
+    *first, final = texts
+    return f"{', '.join(first)} {last} {final}" if first else final
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from logitchoice.labels import NOTES
+from logitchoice.labels import NOTES, listed
 from logitchoice.labels import label as library_label
 from logitchoice.report.tables import Shown
 
@@ -46,12 +46,6 @@ def callout(text: str, anchor: str = "") -> str:
 
 def folded(summary: str, text: str) -> str:
     return f'<details class="aside"><summary>{summary}</summary>\n\n{text}\n\n</details>'
-
-
-def listed(items: Iterable[Any], last: str = "and") -> str:
-    """``a, b and c``, or ``none`` for no items."""
-    *first, final = [str(item) for item in items] or ["none"]
-    return f"{', '.join(first)} {last} {final}" if first else final
 
 
 def labels(strategies: Iterable[str]) -> str:

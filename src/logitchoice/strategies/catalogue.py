@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from logitchoice.strategies.firth import Firth
 from logitchoice.strategies.penalised import Lasso, Ridge
 from logitchoice.strategies.searches import BestSubset, FullModel, Stepwise, UnivariateWald
 
@@ -33,6 +34,7 @@ CATALOGUE = {
     "backward": Entry("Backward", "#8C564B", Stepwise(direction="backward")),
     "full": Entry("Full model", "#808080", FullModel()),
     "ridge": Entry("Ridge", "#009E73", Ridge()),
+    "firth": Entry("Firth", "#A6761D", Firth()),
 }
 
 KARHUNEN = ("wald", "lrt", "aic", "bic", "aicc", "bicc", "mdl", "lasso", "adaptive_lasso")

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -68,6 +69,7 @@ class FromFile:
     file: str
     source: bytes
     name: str
+    keep: tuple[str, ...] = ()  # terms to give it, if it takes any
 
     @classmethod
     def read(cls, path: Path, name: str) -> "FromFile":
@@ -77,7 +79,11 @@ class FromFile:
         return strategy
 
     def choose(self, problem: Problem) -> Choice:
-        return _load(self).choose(problem)
+        strategy: Any = _load(replace(self, keep=()))
+        if self.keep and hasattr(strategy, "keep"):
+            strategy = copy(strategy)
+            strategy.keep = self.keep
+        return strategy.choose(problem)
 
 
 @cache

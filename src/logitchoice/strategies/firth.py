@@ -1,0 +1,65 @@
+"""Firth's fit, which maximises ℓ(β) + ½ log det(XᵀWX) and is finite even under separation."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from logitchoice.fitting.layout import Array
+from logitchoice.fitting.likelihood import independent
+from logitchoice.problem import Choice, Problem
+from logitchoice.strategies.searches import Size
+
+MOST_ITERATIONS = 500  # near separation, the steps shrink only linearly
+
+
+class FirthFit(NamedTuple):
+    which: Array  # the rows of ``z`` that can be estimated, with the intercept's first
+    x: Array  # those columns, standardised
+    solver: Any  # firthmodels' fitted estimator, with a coefficient for each of them
+
+    @property
+    def converged(self) -> bool:
+        """firthmodels' own flag is false also where rounding hides any further gain."""
+        return bool(self.solver.n_iter_ < MOST_ITERATIONS)
+
+
+def one_thread() -> Any:
+    """firthmodels alternates between NumPy's BLAS and SciPy's, whose threads wait on each other."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def firth_fit(problem: Problem) -> FirthFit:
+    def compute() -> FirthFit:
+        from firthmodels import FirthLogisticRegression
+
+        which, z = independent(problem.data, np.arange(problem.p + 1)), problem.data.z
+        x = np.ascontiguousarray((z[which] * z[0]).T[: problem.n])
+        # Its other backend is no quicker past a thousand rows, and takes 13 seconds to compile.
+        solver = FirthLogisticRegression(
+            "numpy", max_iter=MOST_ITERATIONS, gtol=1e-5, xtol=1e-6, fit_intercept=False
+        )
+        with one_thread(), warnings.catch_warnings(action="ignore"):  # callers ask if it converged
+            return FirthFit(which, x, solver.fit(x, problem.y))
+
+    return problem.remember("firth", compute)
+
+
+@dataclass(eq=False, repr=False)
+class Firth:
+    def choose(self, problem: Problem) -> Choice:
+        fit = firth_fit(problem)
+        notes = [] if fit.converged else ["firth_not_converged"]
+        notes += ["too_many_columns"] if problem.p >= problem.n else []
+        return Choice(problem.varying, problem.model(fit.which, fit.solver.coef_), notes)
+
+    def seconds(self, size: Size) -> float:
+        return 1.5e-3 + size.one_fit * (60 if size.separated else 12)
