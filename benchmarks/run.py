@@ -9,8 +9,10 @@ import sys
 
 os.environ |= {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 
+import advice
 import commands
 import costs
+import coverage_of_intervals
 import fits
 import large
 import separation
@@ -26,6 +28,9 @@ SECTIONS = {
     "workers": simulations.workers,
     "large": large.calls,
     "costs": costs.estimates,
+    "coverage": coverage_of_intervals.designs,
+    "limit": coverage_of_intervals.limit,
+    "advice": advice.predictor,
     "first": commands.first_command,
     "commands": commands.own_data,
     "build": commands.build,

@@ -11,17 +11,15 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from bs4 import BeautifulSoup
-from chapters import defined_in
 from click.testing import CliRunner
-from scipy import stats
 from tables import table
 
 import logitchoice as lc
+from logitchoice.analysis import repeating
+from logitchoice.analysis import table as tables
 from logitchoice.cli import main
-from logitchoice.data.preparing import prepare
 from logitchoice.data.sources import sha256
 from logitchoice.encoding import to_problem
-from logitchoice.own import analysis, repeating
 
 INPUTS = Path(__file__).parent / "inputs"
 
@@ -78,7 +76,7 @@ def test_every_strategy_runs_on_eight_rows_or_says_what_it_needs(file):
 def test_separation_is_reported_by_name(tmp_path):
     assert "predicted perfectly by x." in invoke("select", "quasi-separation").stderr
     page = report(tmp_path, "quasi-separation", "--model", "full")
-    assert "no odds ratios to show" in page.text and "97.5%" not in page.text
+    assert "Check the columns first" in page.text and "0.22 to 842" in page.text
 
 
 def test_a_rare_outcome_gives_a_result_with_its_failures_counted():
@@ -100,7 +98,8 @@ def test_nothing_is_recommended_where_nothing_works(tmp_path):
     pairs.to_csv(file := tmp_path / "noise.csv", index=False)
     assert "No method beats chance." in invoke("compare", file).stdout
     page = report(tmp_path / "out", file, "--effect", 0.01, "--strategy", "mdl")
-    assert page.text.count("we can recommend nothing") == 2 and "use MDL" not in page.text
+    assert "we can recommend nothing" in page.text and "cannot support a list" in page.text
+    assert not page.select("#equation") and not (tmp_path / "out/results/model.csv").exists()
 
 
 def test_options_reach_the_strategies():
@@ -124,7 +123,7 @@ def test_groups_stop_a_model_from_recognising_its_patients(tmp_path):
     assert by_row > 0.8 and by_person < 0.4
 
 
-def test_the_report_has_statsmodels_odds_ratios_and_keeps_names_as_text(tmp_path, own_cache):
+def test_the_report_has_the_librarys_odds_ratios_and_keeps_names_as_text(tmp_path, own_cache):
     clinic = pd.read_csv(INPUTS / "clinic.csv")
     odd = {"age": "=1+$\\frac{a$ <b>x</b>", "ward": "[w](x) {term}`y` *z*"}
     clinic.rename(columns=odd).to_csv(file := tmp_path / "odd.csv", index=False)
@@ -132,7 +131,7 @@ def test_the_report_has_statsmodels_odds_ratios_and_keeps_names_as_text(tmp_path
     assert all(name in page.text for name in odd.values()) and not page.find("b")
     for name in "terms", "equation", "odds-ratios", "selected":
         assert "forced in" in page.select_one(f"#{name}").text, name
-    assert all("BIC" in section.text for section in page.select("section > section")[:-1])
+    assert all("BIC" in page.select_one(f"#{name}").text for name in ("equation", "terms"))
     assert sha256(file) in page.text and not list(own_cache.glob("replicates/*"))
     assert not list(own_cache.glob("chapters/your-data/*"))
     written = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
@@ -140,28 +139,47 @@ def test_the_report_has_statsmodels_odds_ratios_and_keeps_names_as_text(tmp_path
 
     ratios = pd.read_csv(tmp_path / "out/results/odds-ratios.csv")
     assert ratios["column"][0] == "'" + odd["age"]
+    expected = lc.odds_ratios(clinic.iloc[:, :-1], clinic["readmitted"], ["ward"], keep=["age"])
+    for name in expected.columns[1:]:
+        np.testing.assert_allclose(ratios[name], expected[name])
+    record = json.loads((tmp_path / "out/results/provenance.json").read_text())
+    assert (
+        record["dataset_checksums"] == {"odd.csv": sha256(file)} and record["format_version"] == 2
+    )
     fit = smf.logit("event ~ age + ward", clinic.assign(event=1 * (clinic["readmitted"] == "yes")))
     fit, order = fit.fit(disp=False), ["age", "ward[T.south]", "ward[T.west]"]
-    expected = np.exp(np.column_stack((fit.params[order], fit.conf_int().loc[order])))
-    np.testing.assert_allclose(ratios[["odds ratio", "2.5%", "97.5%"]], expected, rtol=1e-5)
     model = pd.read_csv(tmp_path / "out/results/model.csv")
     assert model["column"][0] == "intercept" and model["reference"].tolist() == [0, 0, 1, 0, 0]
     expected = [*fit.params[["Intercept", "age"]], 0, *fit.params[order[1:]]]
     np.testing.assert_allclose(model["coefficient"], expected, rtol=1e-5)
 
 
-def test_intervals_with_groups_are_the_cluster_robust_sandwich():
-    X, y = table(2, n=240, p=2)
-    X, y, groups = pd.concat([X, X]), np.tile(y, 2), np.tile(np.arange(240) // 4, 2)
-    x = np.column_stack((np.ones(480), X))
-    fit = smf.logit("y ~ v0 + v1", X.assign(y=y).reset_index()).fit(disp=False)
-    bread, residuals = fit.cov_params().to_numpy(), y - fit.predict()
-    scores = pd.DataFrame(x * residuals[:, None]).groupby(groups).sum().to_numpy()
-    errors = np.sqrt((bread @ scores.T @ scores @ bread).diagonal() * 60 / 59 * 479 / 477)
-    ours = defined_in("your-data", "odds_ratios")(to_problem(X, y, groups), frozenset({0, 1}))
-    np.testing.assert_allclose(
-        ours["97.5%"], np.exp(fit.params + stats.t.ppf(0.975, 59) * errors)[1:], rtol=1e-5
-    )
+OWN = """
+import logitchoice as lc
+from sklearn.naive_bayes import GaussianNB
+
+strict = lc.BestSubset(lambda model: model.deviance + 9 * model.k)
+bayes = GaussianNB()
+"""
+
+
+def test_a_readers_own_strategy_works_in_every_command(tmp_path):
+    (file := tmp_path / "own.py").write_text(OWN)
+    own = "--strategy", f"{file}:strict", "--strategy", f"{file}:bayes"
+    selected = as_json("select", "clinic", *own, "--keep", "smoker")["selected"]
+    assert list(selected) == ["strict"] and "smoker" in selected["strict"]
+    assert set(as_json("compare", "clinic", *own, "--splits", 3)["gini"]) == {"strict", "bayes"}
+    page = report(tmp_path / "out", "clinic", *own, "--model", f"{file}:bayes", "--jobs", 2)
+    assert "strict" in page.select_one("#terms").text and page.select("#calibration")
+    assert "no coefficients" in page.text
+
+
+def test_a_report_on_groups_quotes_no_rate_of_mistakes(tmp_path):
+    X, y = table(0, n=360, p=4)
+    X.assign(site=np.arange(360) % 6, y=y).to_csv(file := tmp_path / "t.csv", index=False)
+    page = report(tmp_path / "out", file, "--group", "site")
+    assert "We plant no effects" in page.text and "allow for the 6 groups" in page.text
+    assert not page.select("#planted") and "Ridge" in page.select_one("#comparison").text
 
 
 @pytest.mark.parametrize(
@@ -176,9 +194,7 @@ def test_intervals_with_groups_are_the_cluster_robust_sandwich():
 )
 def test_files_as_people_save_them_give_rs_answer(file, options, rows, terms, bic, monkeypatch):
     seen = []
-    monkeypatch.setattr(
-        analysis, "to_problem", lambda *data: seen.append(data) or to_problem(*data)
-    )
+    monkeypatch.setattr(tables, "to_problem", lambda *data: seen.append(data) or to_problem(*data))
     answer = as_json("select", file, *options)
     assert (answer["rows"], answer["selected"]["bic"]) == (rows, terms)
     if bic:
@@ -228,10 +244,10 @@ def test_a_named_strategy_runs_on_a_wide_table(tmp_path):
 def test_a_costly_exact_search_is_repeated_only_if_it_is_named(monkeypatch):
     X, y = table(1, n=300, p=8)
     monkeypatch.setattr(repeating, "_MOST_FOR_A_SEARCH", 1e-9)
-    named = analysis.Analysis(prepare(X.assign(y=y), "y"), model="bic")
-    strategies = lc.resolve(["aic", "bic", "step_ml"])
-    done = repeating.repeat(named, [repeating.splits_of(named)], strategies, 2, most=2)
-    assert done.results.strategies == ["bic", "step_ml"] and "too long" in done.left_out["aic"]
+    own = tables.Table(X, y)
+    names = own.enter(["aic", "step_ml"], named=False) + own.enter(["bic"], named=True)
+    done = repeating.repeat(own, [repeating.splits_of(own)], names, 2, 2, {"gini": "gini"})
+    assert done.results.strategies == ["step_ml", "bic"] and "too long" in done.left_out["aic"]
 
 
 def test_a_forced_term_is_marked_and_any_name_can_be_printed(tmp_path):

@@ -91,7 +91,7 @@ def test_arrows_types_keep_their_meaning(convert):
     assert model.columns_ == ["dose[mid]", "dose[high]", "price"]
     assert model.predict_proba(convert(pa.table(columns))).shape == (60, 2)
     columns["seen"] = [datetime.date(2020, 1, day) for day in (1, 2)] * 30
-    with pytest.raises(lc.InputError, match="'seen' (holds dates|is date)"):
+    with pytest.raises(lc.InputError, match=r"'seen' (holds dates|is date)"):
         lc.FullModel().fit(convert(pa.table(columns)), y)
 
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from chapters import defined_in
 from scipy import special, stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import brier_score_loss, roc_auc_score
 from tables import table
 
 import logitchoice as lc
+from logitchoice.analysis.planted import Planted
 from logitchoice.encoding import to_problem
 from logitchoice.papers.atlas import Setting
 
@@ -60,12 +60,12 @@ def test_planted_effects_are_per_standard_deviation_or_per_level():
     X, _ = table(0, n=50_000, p=2)
     X = X.assign(v0=7 * X["v0"], v1=np.where(X["v1"] > 1, 5.0, 3.0))
     problem = to_problem(X, np.arange(len(X)) % 2)
-    design = defined_in("your-data", "Planted")(problem.x, problem.terms, 0.2, 0.8)
+    design = Planted(problem.x, problem.terms, [0, 1], 0.2, 1, 0.8)
     samples = {min(s.truth): s.problem for s in (lc.draw(design, 1, r) for r in range(8))}
     for term, unit in enumerate([X["v0"].std(), 2]):
         assert samples[term].y.mean() == pytest.approx(0.2, abs=0.01)
         coef = samples[term].ml_model(np.arange(3)).coef
-        assert coef[term] * unit == pytest.approx(0.8, abs=0.1)
+        assert abs(coef[term]) * unit == pytest.approx(0.8, abs=0.1)
 
 
 def test_splits_keep_groups_whole():

@@ -1,3 +1,5 @@
+from .analysis.analysing import analyse
+from .analysis.answer import Answer
 from .criteria import Candidate
 from .errors import DegenerateSample, InputError
 from .estimators import (

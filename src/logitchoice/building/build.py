@@ -20,6 +20,7 @@ from logitchoice.building.chapters import Chapter, read_chapters
 from logitchoice.building.parameters import values_for
 from logitchoice.building.progress import tell
 from logitchoice.data import datasets
+from logitchoice.data.sources import sha256
 from logitchoice.errors import one_of, require
 
 THREAD_LIMITS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
@@ -48,11 +49,12 @@ def build(out: Path, values: Mapping[str, Any], options: Options, only: str | No
     for name in METHODS_CHAPTERS:
         if only and name not in parameters and f"({name}.md" in book[only].text:
             parameters[name] = book[name].defaults
-    folders = {}
+    folders, tables = {}, {}
     for own in parameters.values():
         if own.get("file"):  # a page that is sent on must not give away where the file was
             file = Path(own["file"]).expanduser().resolve()
             own["file"], folders["LOGITCHOICE_TABLES"] = file.name, str(file.parent)
+            tables[file.name] = sha256(file) if file.is_file() else None
     first_page = f"html/{only or 'index'}.html"
     certain = [first_page, "html/index.html", "results/provenance.json"]
     if options.pdf:
@@ -71,17 +73,17 @@ def build(out: Path, values: Mapping[str, Any], options: Options, only: str | No
             for name, failure in failures.items():
                 tell(f"The {name} data are not at hand: {failure}.")
         os.environ["LOGITCHOICE_OFFLINE"] = "1"  # downloads are tried once, before any chapter
-        checksums = datasets.checksums()
+        checksums = tables if only and tables else datasets.checksums() | tables
         needs = {name: _needed_by(book, name) for name in notebooks}
         runs, ran = execute.execute(notebooks, needs, (provenance.package_versions(), checksums))
 
         results.write_notebooks(notebooks, runs, stage / "notebooks")
         results.write_figures(runs.values(), stage / "figures")
-        tables = results.write_tables(runs.values(), stage / "results")
+        written = results.write_tables(runs.values(), stage / "results")
         record = provenance.record(
             parameters,
             dataset_checksums=checksums,
-            not_recomputed=results.not_recomputed(tables),
+            not_recomputed=results.not_recomputed(written),
             quick=options.quick,
             jobs=settings.jobs(),
             started=datetime.fromtimestamp(started, UTC).isoformat(timespec="seconds"),

@@ -19,7 +19,7 @@ _PACKAGE = ("**/*.py", "data/*.yml", "papers/*/*.csv")  # bundled datasets have 
 def entry(name: str, notebook: NotebookNode, context: object) -> Path | None:
     """Where this run of a chapter is kept. A run on a reader's own file or code is never kept."""
     values = changes(notebook)
-    if values.get("file") or ":" in str(values.get("strategies")):
+    if values.get("file") or ".py:" in str(values):
         return None
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     key = storage.digest(code, read_widget(name), settings.source_digest(*_PACKAGE), context)

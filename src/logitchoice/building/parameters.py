@@ -13,7 +13,6 @@ from click import Choice, FloatRange, IntRange
 from logitchoice.building.chapters import Chapter
 from logitchoice.data.datasets import DATASETS
 from logitchoice.errors import InputError, one_of, require
-from logitchoice.strategies.catalogue import CATALOGUE
 from logitchoice.strategies.resolving import resolve
 from logitchoice.studies.designs import MISSPECIFICATIONS
 
@@ -44,12 +43,12 @@ RULES: dict[str, Any] = {
     "event_rates": [_RATE],
     "correlations": [_CORRELATION],
     "phi": FloatRange(0.01, 1000),
-    "model": Choice(list(CATALOGUE)),
+    "planted": IntRange(1, 5000),
     "phi_max": FloatRange(0.01, 1000),
     "scenarios": [Choice(["strong", "two_effects", "misspecified"])],
     "misspecification": Choice(MISSPECIFICATIONS),
     "datasets": [Choice(list(DATASETS))],
-    "compared": [Choice(list(CATALOGUE))],
+    "compared": [click.STRING],
 }
 _KINDS = {"integer": "a whole number", "float": "a number", "boolean": "true or false"}
 
@@ -101,14 +100,17 @@ def check(name: str, value: Any, default: Any) -> Any:
     )
     rule = RULES.get(name, like_default)
     if not isinstance(rule, list):
-        return _convert(rule, name, value)
+        converted = _convert(rule, name, value)
+        if name == "model":
+            resolve(converted)
+        return converted
     lone = not isinstance(value, list | tuple)
     if lone and "," in str(value) and default != []:  # a column's name may hold a comma
         raise InputError(f"Put a list in brackets, as in {name}=[{value}].")
     items = [_convert(rule[0], name, one) for one in ([value] if lone else value)]
     valid = len(set(items)) == len(items) and (items or default == [])
     require(valid, f"{name} must list at least one value and none twice, unlike {items}.")
-    if name == "strategies":
+    if name in ("strategies", "compared"):
         resolve(items)
     return items
 

@@ -12,10 +12,10 @@ import logitchoice
 from logitchoice.building import addresses
 from logitchoice.report.tables import to_html
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MARKER = "% The build replaces the rest of this page."
-PACKAGES = """ipykernel ipython joblib jupyter-book llvmlite matplotlib numba numpy pandas papermill
-    pyarrow python-calamine scikit-learn scipy statsmodels"""
+PACKAGES = """firthmodels ipykernel ipython joblib jupyter-book llvmlite matplotlib numba numpy
+    pandas papermill pyarrow pyreadstat python-calamine scikit-learn scipy statsmodels"""
 
 
 def package_versions() -> dict[str, str]:

@@ -10,16 +10,17 @@ import click
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PDF = click.option("--pdf", is_flag=True, help="Also write book.pdf. Needs Chromium or Chrome.")
+JOBS = click.option(
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="Worker processes.  [default: one for each core]",
+)
 OPTIONS = [
     PDF,
     click.option("--quick", is_flag=True, help="Use few replicates, for a first look."),
     click.option("--fresh", is_flag=True, help="Ignore cached results."),
-    click.option(
-        "--jobs",
-        type=click.IntRange(1, 1024),
-        metavar="N",
-        help="Worker processes.  [default: one for each core]",
-    ),
+    JOBS,
     click.option(
         "--set",
         "assignments",

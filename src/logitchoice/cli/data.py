@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from logitchoice.cli.book import FILE, FOLDER, PDF, render
+from logitchoice.cli.book import FILE, FOLDER, JOBS, PDF, render
 
 if TYPE_CHECKING:
-    from logitchoice.own.analysis import Analysis
+    from logitchoice.analysis.table import Table
+    from logitchoice.data.preparing import Prepared
 
 _MOST_ROWS_SHOWN = 60
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
@@ -48,7 +49,9 @@ def table_options(command: Callable[..., None]) -> Callable[..., None]:
             type=click.Choice(["first", "last"]),
             help="The field with no name, if rows have one more than the header.",
         ),
-        repeatable("--strategy", "names", "Use this strategy, not the usual set.", "NAME"),
+        repeatable(
+            "--strategy", "names", "Use this strategy, or your own as FILE.py:NAME.", "NAME"
+        ),
         click.option(
             "--seed", type=click.IntRange(0, 2**32 - 1), default=1, metavar="N", show_default=True
         ),
@@ -58,16 +61,20 @@ def table_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _analysis(file: Path, names: list[str], seed: int, **roles: Any) -> "Analysis":
-    from logitchoice.building.compiling import compile_kernels
+def _prepared(file: Path, **roles: Any) -> "Prepared":
     from logitchoice.data.preparing import prepare
     from logitchoice.data.reading import read_table
-    from logitchoice.own.analysis import Analysis
 
-    table = read_table(file, roles.pop("sheet"), roles.pop("encoding"), roles.pop("unnamed"))
-    data = prepare(table, **roles)
+    cells = read_table(file, roles.pop("sheet"), roles.pop("encoding"), roles.pop("unnamed"))
+    return prepare(cells, **roles)
+
+
+def _table(data: "Prepared", seed: int) -> "Table":
+    from logitchoice.analysis.table import Table
+    from logitchoice.building.compiling import compile_kernels
+
     compile_kernels()
-    return Analysis(data, names, seed)
+    return Table(data.X, data.y, data.keep, data.groups, seed)
 
 
 def _text(value: object) -> str:
@@ -84,7 +91,8 @@ def _print_table(rows: list[list[str]], align: str) -> None:
 
 
 def _finish(
-    analysis: "Analysis",
+    data: "Prepared",
+    table: "Table",
     as_json: bool,
     result: Mapping[str, Any],
     print_result: Callable[[], None],
@@ -92,19 +100,19 @@ def _finish(
     notes: list[str],
 ) -> None:
     """Print what was read, then the result; notes go to standard error."""
-    from logitchoice.own.analysis import by_reason
+    from logitchoice.analysis.table import by_reason
 
-    data, problem, notes = analysis.data, analysis.problem, analysis.notes + notes
+    problem, notes = table.problem, data.notes + table.notes + notes
     if as_json:
         read = {"rows": problem.n, "rows_read": data.rows_read, "outcome": data.outcome}
         read |= {"event": data.event, "events": problem.events}
-        read |= {"events_per_parameter": analysis.events_per_parameter}
+        read |= {"events_per_parameter": table.events_per_parameter}
         about = {"not_run": not_run, "columns": data.treatment.to_dict("records"), "notes": notes}
         click.echo(json.dumps({**read, **result, **about}))
     else:
         click.echo(
             _text(f"{problem.n:,} rows. The event is {data.outcome} = {data.event}: ")
-            + f"{problem.events:,} events, {analysis.events_per_parameter:.1f} per parameter.\n"
+            + f"{problem.events:,} events, {table.events_per_parameter:.1f} per parameter.\n"
         )
         columns = data.treatment
         if len(columns) > _MOST_ROWS_SHOWN:
@@ -123,15 +131,19 @@ def _finish(
 @click.command()
 @table_options
 @_JSON
-def select(as_json: bool, **options: Any) -> None:
+def select(as_json: bool, names: list[str], seed: int, **options: Any) -> None:
     """Show which terms each strategy keeps."""
-    analysis = _analysis(**options)
-    selected = {name: analysis.terms(choice) for name, choice in analysis.choices.items()}
-    forced = list(analysis.data.keep)
+    from logitchoice.analysis.table import FOR_SELECT
+
+    table = _table(data := _prepared(**options), seed)
+    table.enter(list(dict.fromkeys(names)) or table.usual(FOR_SELECT), named=bool(names))
+    chosen = {name: choice.terms for name, choice in table.choices.items()}
+    selected = {name: table.names(terms) for name, terms in chosen.items() if terms is not None}
+    forced = list(data.keep)
 
     def print_result() -> None:
         rows = []
-        for term in analysis.problem.terms.names:
+        for term in table.problem.terms.names:
             mark = "k" if term in forced else "x"
             rows.append([term, *(mark if term in own else "." for own in selected.values())])
         shown = [row for row in rows if set(row[1:]) != {"."} or len(rows) <= _MOST_ROWS_SHOWN]
@@ -141,22 +153,22 @@ def select(as_json: bool, **options: Any) -> None:
         if forced:
             click.echo("A term marked k was forced in by --keep, not chosen.")
 
-    notes = [f"For {', '.join(names)}: {said}." for said, names in analysis.fallbacks.items()]
+    notes = [f"For {', '.join(names)}: {said}." for said, names in table.fallbacks.items()]
     result = {"selected": selected, "forced": forced}
-    _finish(analysis, as_json, result, print_result, analysis.not_run, notes)
+    _finish(data, table, as_json, result, print_result, table.not_run, notes)
 
 
 @click.command()
 @table_options
 @_SPLITS
 @_JSON
-def compare(as_json: bool, splits: int | None, **options: Any) -> None:
+def compare(as_json: bool, splits: int | None, names: list[str], seed: int, **options: Any) -> None:
     """Compare lasso, LassoML and StepML by their Gini over repeated splits."""
+    from logitchoice.analysis.comparing import best_rankers, compare_methods
     from logitchoice.labels import NOTES
-    from logitchoice.own.repeating import best_rankers, compare_methods
 
-    analysis = _analysis(**options)
-    _, results, splits, left_out = compare_methods(analysis, splits)
+    table = _table(data := _prepared(**options), seed)
+    _, results, splits, left_out = compare_methods(table, names, splits)
     if not results.tallies:
         raise click.ClickException(_text(" ".join(dict.fromkeys(left_out.values()))))
     (tally,) = results.tallies
@@ -192,7 +204,8 @@ def compare(as_json: bool, splits: int | None, **options: Any) -> None:
         click.echo(f"Best, or close to it: {best}." if best else "No method beats chance.")
 
     notes = [
-        f"For {name}, in {n} splits: {NOTES[note]}." for (name, note), n in tally.notes.items()
+        f"For {name}, in {n} splits: {NOTES.get(note, note)}."
+        for (name, note), n in tally.notes.items()
     ]
     if any(note == "separated" and "step" in name for name, note in tally.notes):
         notes.append(
@@ -200,9 +213,9 @@ def compare(as_json: bool, splits: int | None, **options: Any) -> None:
             "R's sequence but ends at other terms."
         )
     if tally.failed:
-        first = f"split {tally.failures[0]['replicate']} of seed {analysis.seed}"
+        first = f"split {tally.failures[0]['replicate']} of seed {seed}"
         notes.append(f"{tally.failed} of {splits} splits failed, first {first}. {failure}")
-    _finish(analysis, as_json, result, print_result, left_out, notes)
+    _finish(data, table, as_json, result, print_result, left_out, notes)
 
 
 @click.command()
@@ -212,21 +225,28 @@ def compare(as_json: bool, splits: int | None, **options: Any) -> None:
     "--replicates",
     type=int,
     metavar="N",
-    help="Datasets with a planted effect.  [default: 1000, fewer for a large table]",
+    help="Datasets with planted effects.  [default: 1000, fewer for a large table]",
 )
-@click.option("--effect", default=0.45, show_default=True, help="The planted effect, in log-odds.")
 @click.option(
-    "--phi", default=1.0, show_default=True, help="The cost of a missed effect, in false alarms."
+    "--planted",
+    type=int,
+    metavar="N",
+    help="How many effects to plant.  [default: as many as stepwise BIC finds]",
+)
+@click.option("--effect", default=0.45, show_default=True, help="Their size, in log-odds.")
+@click.option(
+    "--phi", default=1.0, show_default=True, help="The cost of a missed term, in noise terms kept."
 )
 @click.option("--model", metavar="NAME", help="The strategy to follow.  [default: the recommended]")
 @click.option("--out", type=FOLDER, help="Output folder.  [default: _runs/report-FILE]")
+@JOBS
 @PDF
-def report(out: Path | None, pdf: bool, **options: Any) -> None:
-    """Write a page on the table: which strategy to use with it, and the model that gives."""
-    values = {
-        name: options.pop(name) for name in ("splits", "replicates", "effect", "phi", "model")
-    }
-    _analysis(**options)  # so that a bad file is refused before any work
-    file, names = options.pop("file"), options.pop("names")
-    values |= options | {"file": str(file), "compared": list(names) or None}
-    render("your-data", values, out or Path("_runs", f"report-{file.stem}"), pdf=pdf)
+def report(
+    file: Path, names: list[str], out: Path | None, pdf: bool, jobs: int | None, **options: Any
+) -> None:
+    """Write a page on the table: a model that predicts, and the terms that the data support."""
+    settings = "seed", "splits", "replicates", "planted", "effect", "phi", "model"
+    roles = {name: value for name, value in options.items() if name not in settings}
+    _prepared(file, **roles)  # so that a bad file is refused before any work
+    values = options | {"file": str(file), "compared": list(dict.fromkeys(names)) or None}
+    render("your-data", values, out or Path("_runs", f"report-{file.stem}"), pdf=pdf, jobs=jobs)

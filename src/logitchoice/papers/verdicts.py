@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from logitchoice.report import words
-from logitchoice.studies.results import Estimate, Results
+from logitchoice.studies.results import SIMILAR, Estimate, Results
 
-SIMILAR = 0.02  # the largest difference in mean Gini that counts as similar
 MUCH = 0.10  # the smallest difference that counts as much
 BARELY_VISIBLE = 0.03  # the largest difference in rates that counts as barely visible
 VERDICTS = ("holds", "holds in part", "does not hold", "cannot be checked")

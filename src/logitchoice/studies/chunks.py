@@ -9,7 +9,7 @@ import numpy as np
 
 from logitchoice.errors import DegenerateSample, require
 from logitchoice.fitting.layout import Array
-from logitchoice.problem import Choice, Strategy
+from logitchoice.problem import Choice, Problem, Strategy
 from logitchoice.strategies.searches import Size
 from logitchoice.studies.measures import MEASURES, Measure
 from logitchoice.studies.samples import Sample, Sampler
@@ -57,7 +57,7 @@ class Experiment:
             try:
                 sample = draw(self.design, self.seed, replicate)
                 for name in self.strategies:
-                    choice = _checked(self.strategies[name].choose(sample.problem), sample)
+                    choice = checked(self.strategies[name].choose(sample.problem), sample.problem)
                     scores.append([measure(sample, choice) for measure in measures])
                     words.append(" ".join(choice.notes))
                 chunk.values[row], chunk.notes[row] = scores, words
@@ -70,13 +70,13 @@ class Experiment:
         return chunk
 
 
-def _checked(choice: Choice, sample: Sample) -> Choice:
+def checked(choice: Choice, problem: Problem) -> Choice:
     require(isinstance(choice, Choice), "A strategy's choose method must return an lc.Choice.")
     if choice.terms is None:
         choice.notes += ("no_terms",)
     elif choice.terms:
         require(
-            min(choice.terms) >= 0 and max(choice.terms) < len(sample.problem.terms.names),
+            min(choice.terms) >= 0 and max(choice.terms) < len(problem.terms.names),
             "A Choice takes positions of terms, not of columns: a factor is one term.",
         )
     return choice

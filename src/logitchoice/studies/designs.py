@@ -171,7 +171,7 @@ class Splits:
         groups: Labels of rows that stay on one side of each split, and in one fold.
     """
 
-    measures = ("gini_probability", "gini", "size", "separated")
+    measures: tuple[str, ...] = ("gini_probability", "gini", "size", "separated")
 
     def __init__(self, X: Any, y: Any, name: str = "data", groups: Any = None) -> None:
         from logitchoice.encoding import to_problem  # workers can do without pandas

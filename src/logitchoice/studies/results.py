@@ -16,6 +16,7 @@ from logitchoice.studies.measures import MEASURES
 from logitchoice.studies.tally import Tally, Weights
 
 CLOSE = 2  # Monte Carlo errors within which two results count as level
+SIMILAR = 0.02  # the largest difference in mean Gini that counts as similar
 ROW, WORDS = ["seed", "replicate", "strategy"], ["notes", "error"]
 _JOIN = "To pair them, join their rows from simulate with Results.from_runs."
 

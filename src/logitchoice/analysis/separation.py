@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from logitchoice.fitting.layout import Array
+from logitchoice.labels import listed
 from logitchoice.problem import Problem
 
 _NAMED = 10
 
 
-def separation_note(problem: Problem, which: Array | None = None) -> list[str]:
+def separation_note(problem: Problem) -> list[str]:
     """A sentence that names the terms which separate the classes, if any do."""
-    fit = problem.full_fit if which is None else problem.ml_fit(which)
+    fit = problem.full_fit
     if fit.finite:
         return []
     if fit.rank == problem.n:
@@ -22,9 +22,8 @@ def separation_note(problem: Problem, which: Array | None = None) -> list[str]:
         moving = np.abs(fit.step) > 0.01 * np.abs(fit.step[1:]).max()
         moving[0] = True
         culprits, how = sorted(problem.terms_of(fit.which[moving])), " together"
-    listed = ", ".join(names[term] for term in culprits[:_NAMED])
-    more = f" and {len(culprits) - _NAMED} more" if len(culprits) > _NAMED else ""
+    culprits_named = listed((names[term] for term in culprits), most=_NAMED)
     return [
-        f"Separation: some or all outcomes are predicted perfectly by {listed}{more}{how}. "
+        f"Separation: some or all outcomes are predicted perfectly by {culprits_named}{how}. "
         "Maximum likelihood then has no finite estimate, standard error or p-value."
     ]

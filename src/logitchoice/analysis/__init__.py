@@ -1,0 +1,1 @@
+"""Which model suits one table, and how far the answer can be trusted."""

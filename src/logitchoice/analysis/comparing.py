@@ -1,0 +1,31 @@
+"""The second paper's comparison of test Ginis, on a reader's table."""
+
+from collections.abc import Sequence
+
+from logitchoice.analysis.repeating import Repeated, repeat, splits_of
+from logitchoice.analysis.table import Table
+from logitchoice.strategies.catalogue import CATALOGUE, METHODS
+from logitchoice.strategies.searches import Stepwise
+from logitchoice.studies.results import SIMILAR, Results
+
+
+def compare_methods(table: Table, asked: Sequence[str], splits: int | None) -> Repeated:
+    """Mean test Gini alone, so stepwise search may take its shortcut. The lasso is tuned by AUC."""
+    names = table.enter(list(dict.fromkeys(asked or METHODS)), named=bool(asked))
+    for name, strategy in table.strategies.items():
+        if name == "lasso":
+            strategy.scoring = "auc"
+        if name in CATALOGUE and isinstance(strategy, Stepwise):
+            strategy.exhaustive = False
+    measures = {name: name for name in ("gini", "gini_probability")}
+    return repeat(table, [splits_of(table)], names, splits, 100, measures)
+
+
+def best_rankers(results: Results) -> list[str]:
+    """The methods whose Gini is similar to the best or within error of it; none if it is chance."""
+    level = results.best("gini")
+    top = results.mean(level[0], "gini")
+    if top.value <= 0 or not top.clear:
+        return []
+    near = (n for n in results.strategies if top.value - results.mean(n, "gini").value <= SIMILAR)
+    return list(dict.fromkeys([*level, *near]))
