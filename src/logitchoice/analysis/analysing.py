@@ -10,6 +10,7 @@ from logitchoice.analysis import planted as planting
 from logitchoice.analysis import prediction
 from logitchoice.analysis.answer import Answer
 from logitchoice.analysis.equation import equation
+from logitchoice.analysis.repeating import Repeated
 from logitchoice.analysis.table import Table
 from logitchoice.errors import InputError, require, whole_number
 from logitchoice.estimators import estimator_for
@@ -19,6 +20,7 @@ from logitchoice.problem import Problem
 
 # Without MDL, which keeps nearly everything, and the corrected criteria, which echo AIC and BIC.
 USUAL = ("wald", "lrt", "aic", "bic", "step_ml", "step_bic", "lasso", "adaptive_lasso", "full")
+_COSTLY_LASSO = 0.05  # seconds, past which a second kind of lasso would crowd out the replicates
 _KEEP_EVERY_TERM = ("ridge", "full", "firth")
 
 
@@ -61,7 +63,9 @@ def analyse(
     _check(table, splits, replicates, planted, effect, phi)
     problem, folds = table.problem, _folds(table.problem)
     table.enter(prediction.PREDICTORS, False, folds)
-    compared = table.enter(strategies or table.usual(USUAL), bool(strategies), folds)
+    large = table.lasso_seconds > _COSTLY_LASSO
+    usual = table.usual([name for name in USUAL if not (large and name == "adaptive_lasso")])
+    compared = table.enter(strategies or usual, bool(strategies), folds)
     asked = None if model is None else table.enter([model], True, folds)[0]
     if asked in table.not_run:
         raise InputError(
@@ -82,13 +86,12 @@ def analyse(
         fitted = estimator_for(table.strategies[followed]).fit(X, y, groups=groups)
 
     choosers = [n for n in choices if n in (*compared, asked) and n not in _KEEP_EVERY_TERM]
-    experiments, not_run = {"splits": held_out.results}, _reasons(held_out, "the splits")
+    experiments = {"splits": held_out}
     mistakes = None
     if choosers and table.free and groups is None:
         real = planted or planting.suggested(table)
         done = planting.plant(table, choosers, real, effect, replicates)
-        experiments["planted"] = done.results
-        not_run = _reasons(done, "the planted datasets") | not_run
+        experiments["planted"] = done
         if done.scored >= 2:
             mistakes = planting.count_mistakes(table, done, real, effect, phi)
     selector = asked if asked in choosers else _selector(choosers, mistakes)
@@ -120,8 +123,8 @@ def analyse(
         stability=prediction.stability(table, held_out),
         planted=mistakes,
         notes=[*table.notes, *fallbacks, *ratios.attrs["notes"]],
-        not_run=not_run | table.not_run,
-        experiments=experiments,
+        not_run=_reasons(experiments) | table.not_run,
+        experiments={name: done.results for name, done in experiments.items()},
     )
 
 
@@ -149,8 +152,14 @@ def _folds(problem: Problem) -> int:
     return int(np.clip(round(0.7 * len(np.unique(problem.groups))), 3, 10))
 
 
-def _reasons(done: Any, experiment: str) -> dict[str, str]:
-    return {name: f"It is absent from {experiment}. {why}" for name, why in done.left_out.items()}
+def _reasons(experiments: dict[str, Repeated]) -> dict[str, str]:
+    reasons = {}
+    for done in experiments.values():
+        for name, why in done.left_out.items():
+            lacking = [kind for kind, one in experiments.items() if name in one.left_out]
+            where = listed({"splits": "splits", "planted": "planted effects"}[k] for k in lacking)
+            reasons[name] = f"There are no results for the {where}. {why}"
+    return reasons
 
 
 def _selector(choosers: list[str], mistakes: planting.Mistakes | None) -> str | None:

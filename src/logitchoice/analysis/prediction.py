@@ -94,7 +94,7 @@ def calibration(table: Table, done: Repeated, name: str) -> pd.DataFrame:
     """Held-out rows in groups of like risk: its mean, their share of events, and its error."""
     n, design, strategy = table.problem.n, splits_of(table), patient(table.strategies[name])
     parts = []
-    for split in done.runs["replicate"].unique()[: np.clip(200_000 // n, 3, 30)]:
+    for split in done.runs["replicate"].unique()[: np.clip(100_000 // n, 1, 30)]:
         sample = draw(design, table.seed, split)
         risk = strategy.choose(sample.problem).model.probability(sample.test_x)
         parts.append(pd.DataFrame({"predicted": risk, "observed": sample.test_y}))

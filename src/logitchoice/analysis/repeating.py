@@ -19,8 +19,8 @@ from logitchoice.studies.designs import Splits
 from logitchoice.studies.results import Results
 from logitchoice.studies.runner import simulate
 
-_BUDGET_SECONDS, _FEWEST = 16, 10
-_MOST_FOR_A_SEARCH = 0.25  # seconds, unless the reader named it
+_BUDGET_SECONDS, _FEWEST = 11, 10
+_MOST_FOR_A_SEARCH = 0.02  # seconds, unless the reader named it
 _MOST_FOLLOWED = 300  # terms that get a measure of their own
 _TOO_LONG = "Repeating the fit would take too long."
 
@@ -89,9 +89,8 @@ def _seconds(table: Table, name: str, trial: Problem) -> float | str:
     """What one fit costs, or why it is not repeated. An exact search counts its own work."""
     strategy = copy(table.strategies[name])
     exact = isinstance(strategy, BestSubset)
-    allowed = max(0.1 if exact else 2.0, 3 * table.lasso_seconds)
-    if exact:  # several of them would outweigh all the rest
-        allowed = min(allowed, _MOST_FOR_A_SEARCH)
+    # Slow exact searches would leave few replicates, and stepwise search stands in for them.
+    allowed = _MOST_FOR_A_SEARCH if exact else max(2.0, 3 * table.lasso_seconds)
     if name in table.named:
         allowed = 60 if exact else LONGEST_FIT
     try:

@@ -66,7 +66,7 @@ def what_was_read(data: Prepared, answer: Answer, file: Path | None) -> None:
     on_ratios = answer.odds_ratios.attrs["notes"]
     notes = [note for note in (*data.notes, *answer.notes) if note not in on_ratios]
     for reason, names in by_reason(answer.not_run).items():
-        notes.append(f"We left out {words.labels(names)}. {reason}")
+        notes.append(f"Not run in full: {words.labels(names)}. {reason}")
     if notes:
         page.note("\n".join(f"- {literal(note)}" for note in notes))
     page.table(words.labelled(data.treatment), "columns", "How each column was treated.", fold=True)
