@@ -33,7 +33,7 @@ sphinx:
     - sphinx.ext.napoleon
     - sphinx.ext.viewcode
     - sphinx-mathjax-offline
-    - logitchoice.building.extension
+    - logitchoice_book.building.extension
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none

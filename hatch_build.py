@@ -13,10 +13,11 @@ class BookHook(BuildHookInterface):
         if version == "editable":  # reads both from the checkout
             return
         root, included = Path(self.root), build_data["force_include"]
-        inside = "logitchoice/_book/" if self.target_name == "wheel" else ""
+        inside = "logitchoice_book/_book/" if self.target_name == "wheel" else ""
         if inside:
-            for name in "book", "_config.yml", "_toc.yml":
-                included[str(root / name)] = inside + name
+            pages = [path for path in root.glob("book/*") if path.name != "logitchoice_book"]
+            for path in *pages, root / "_config.yml", root / "_toc.yml":
+                included[str(path)] = inside + path.relative_to(root).as_posix()
         if (root / ".git").exists():
             with suppress(OSError, subprocess.CalledProcessError):
                 command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]

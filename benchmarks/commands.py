@@ -21,7 +21,7 @@ RELEASED = "5104486"  # version 0.1.0
 
 def first_command():
     """`select` with nothing compiled yet, beside the same under 0.1.0."""
-    select = [sys.executable, "-c", "from logitchoice.cli import main; main()", "select"]
+    select = [sys.executable, "-c", "from logitchoice_book.cli import main; main()", "select"]
     select += [HERE.parent / "tests/inputs/clinic.csv", "--outcome", "readmitted"]
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "released.tar")

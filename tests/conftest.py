@@ -14,7 +14,7 @@ for name in "GITHUB_REPOSITORY", "LOGITCHOICE_SITE":
 def own_cache(tmp_path, monkeypatch):
     """An empty cache, but for a copy of the compiled kernels."""
     from logitchoice import settings
-    from logitchoice.building.compiling import compile_kernels
+    from logitchoice_book.building.compiling import compile_kernels
 
     compile_kernels()
     kernels = settings.kernel_folder()

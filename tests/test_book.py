@@ -20,9 +20,9 @@ from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
 import logitchoice as lc
-from logitchoice.building.chapters import book_root, read_chapters, read_pages
 from logitchoice.labels import label
-from logitchoice.papers.atlas import SETTINGS
+from logitchoice_book.papers.aims import SETTINGS
+from logitchoice_book.sources import book_root, read_chapters, read_pages
 
 NAMES = "chromium", "chromium-browser", "google-chrome"
 CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
@@ -42,7 +42,7 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 
 def logitchoice(out, *arguments):
-    command = [sys.executable, "-m", "logitchoice.cli", *arguments, "--out", out]
+    command = [sys.executable, "-m", "logitchoice_book.cli", *arguments, "--out", out]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0 and "Messages from" not in done.stderr, done.stderr
     return out / "html"

@@ -18,9 +18,9 @@ from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
 from logitchoice import settings
-from logitchoice.building import addresses, cache, execute, output
-from logitchoice.cli import main
 from logitchoice.errors import InputError
+from logitchoice_book.building import addresses, cache, execute, output
+from logitchoice_book.cli import main
 
 ROOT = Path(__file__).parents[1]
 TOC = """
@@ -34,7 +34,7 @@ logitchoice: {needs: [study]}
 # Front
 
 ```{code-cell} ipython3
-from logitchoice.report import page
+from logitchoice_book import page
 page.begin("index", globals())
 ```
 
@@ -87,7 +87,8 @@ if trouble == "slow":
 ```{code-cell} ipython3
 import pandas as pd
 from tqdm import tqdm
-from logitchoice.report import page, words
+from logitchoice_book import page
+from logitchoice_book.text import words
 page.begin("study", globals())
 for step in tqdm(range(3), desc="cells"):
     warnings.warn("a real " + "worry")
@@ -254,8 +255,8 @@ def test_mistakes_are_refused_before_any_work(book, monkeypatch, arguments, mess
 def test_ctrl_c_stops_the_kernel_without_a_traceback(book, stop):
     code = """
 import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
-from logitchoice.building import execute; execute.compile_kernels = lambda: None
-from logitchoice.cli import main; main()
+from logitchoice_book.building import execute; execute.compile_kernels = lambda: None
+from logitchoice_book.cli import main; main()
 """
     arguments = [sys.executable, "-c", code, "run", "study", "--set", "trouble=slow"]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
@@ -340,6 +341,6 @@ def test_chapters_lists_defaults_and_meanings(book):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, logitchoice.cli; print(*sys.modules)"
+    code = "import sys, logitchoice_book.cli; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "pandas", "numba", "sphinx", "nbformat"} & set(modules)

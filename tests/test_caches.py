@@ -120,7 +120,7 @@ def test_editing_a_label_or_a_claim_keeps_the_replicates(tmp_path):
         return len(list(settings.cache_folder().glob("replicates/*")))
 
     assert folders_after_editing() == 1
-    assert folders_after_editing("labels.py", "strategies/catalogue.py", "papers/verdicts.py") == 1
+    assert folders_after_editing("labels.py", "strategies/catalogue.py", "studies/plots.py") == 1
     assert folders_after_editing("criteria.py") == 2
     (package / "strategies" / "new.py").touch()
     assert folders_after_editing("strategies/new.py") == 3

@@ -17,9 +17,9 @@ from tables import table
 import logitchoice as lc
 from logitchoice.analysis import repeating
 from logitchoice.analysis import table as tables
-from logitchoice.cli import main
 from logitchoice.data.sources import sha256
 from logitchoice.encoding import to_problem
+from logitchoice_book.cli import main
 
 INPUTS = Path(__file__).parent / "inputs"
 
@@ -252,7 +252,7 @@ def test_a_costly_exact_search_is_repeated_only_if_it_is_named(monkeypatch):
 
 def test_a_forced_term_is_marked_and_any_name_can_be_printed(tmp_path):
     pd.read_csv(INPUTS / "clinic.csv").rename(columns={"bmi": "体重"}).to_csv(tmp_path / "t.csv")
-    command = [sys.executable, "-m", "logitchoice.cli", "select", tmp_path / "t.csv"]
+    command = [sys.executable, "-m", "logitchoice_book.cli", "select", tmp_path / "t.csv"]
     command += ["--outcome", "readmitted", "--keep", "smoker"]
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     (*_, row) = (line.split() for line in printed.splitlines() if line.startswith(b"smoker"))

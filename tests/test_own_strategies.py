@@ -20,7 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import logitchoice as lc
-from logitchoice.cli import main
+from logitchoice_book.cli import main
 
 DESIGN = lc.Algorithm1(300, 1.5)
 FILE = """

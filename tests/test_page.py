@@ -11,7 +11,8 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from logitchoice.report import page, words
+from logitchoice_book import page
+from logitchoice_book.text import words
 
 AWKWARD = ['<b>"dose"</b>', "$a$ and $b$", "*x* _y_ `z` [a](b)", "www.example.org", "a\n\n# b"]
 

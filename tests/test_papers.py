@@ -7,13 +7,13 @@ import pytest
 from click.testing import CliRunner
 
 import logitchoice as lc
-from logitchoice.cli import main
 from logitchoice.data.datasets import load
-from logitchoice.papers import reference, theory, verdicts
-from logitchoice.papers.reference import judge
-from logitchoice.papers.verdicts import Case, Claim, never_worse
-from logitchoice.report.studies import gini_rows, selection_rows
 from logitchoice.studies.results import Estimate
+from logitchoice_book.chapters.shared import gini_rows, selection_rows
+from logitchoice_book.cli import main
+from logitchoice_book.papers import reference, theory, verdicts
+from logitchoice_book.papers.reference import judge
+from logitchoice_book.papers.verdicts import Case, Claim, never_worse
 
 
 def test_agreement_is_three_errors_and_half_a_digit():

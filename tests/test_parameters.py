@@ -4,9 +4,9 @@ import ast
 
 import pytest
 
-from logitchoice.building.chapters import Chapter, read_chapters
-from logitchoice.building.parameters import check, read_settings, values_for
 from logitchoice.errors import InputError
+from logitchoice_book.building.parameters import check, read_settings, values_for
+from logitchoice_book.sources import Chapter, read_chapters
 
 SOURCE = """---
 logitchoice: {quick: {replicates: 5}}

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 from released.examples import EXAMPLES
 
-from logitchoice.cli import main
+from logitchoice_book.cli import main
 
 FOLDER = Path(__file__).parent / "released"
 

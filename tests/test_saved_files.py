@@ -11,9 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 import logitchoice as lc
-from logitchoice.cli import main
 from logitchoice.data.preparing import prepare
 from logitchoice.data.reading import read_table
+from logitchoice_book.cli import main
 
 INPUTS = Path(__file__).parent / "inputs"
 

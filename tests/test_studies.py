@@ -14,7 +14,7 @@ from tables import table
 import logitchoice as lc
 from logitchoice.analysis.planted import Planted
 from logitchoice.encoding import to_problem
-from logitchoice.papers.atlas import Setting
+from logitchoice.studies.atlas import Setting
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 BOTH = [lc.Algorithm1(100, true_terms=0), lc.Algorithm1(100)]

@@ -9,8 +9,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from logitchoice.building.chapters import read_chapters
-from logitchoice.papers import reference
+from logitchoice_book.papers import reference
+from logitchoice_book.sources import read_chapters
 
 if len(sys.argv) != 2:
     sys.exit(__doc__)

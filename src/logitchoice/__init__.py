@@ -1,8 +1,4 @@
-"""Choosing and fitting logistic regression models: a small library, and the book built on it.
-
-The library is the modules beside this one, with ``fitting``, ``strategies`` and ``studies``. The
-other folders are the book's tooling, which the library never imports.
-"""
+"""Choosing and fitting logistic regression models."""
 
 import lazy_loader
 

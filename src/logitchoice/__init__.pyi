@@ -1,6 +1,7 @@
 from .analysis.analysing import analyse
 from .analysis.answer import Answer
 from .criteria import Candidate
+from .data.example import credit_sample
 from .errors import DegenerateSample, InputError
 from .estimators import (
     BestSubset,
@@ -16,10 +17,11 @@ from .odds import odds_ratios
 from .problem import Choice, Model, Problem
 from .strategies.catalogue import KARHUNEN, METHODS
 from .strategies.resolving import resolve
+from .studies.atlas import Setting
 from .studies.chunks import draw
-from .studies.custom import Binary, Design, Factor, Normal
 from .studies.designs import Algorithm1, Discrimination, Splits
 from .studies.frontier import Frontier
+from .studies.populations import Binary, Design, Factor, Normal
 from .studies.results import Results, summarize
 from .studies.runner import simulate, study
 

@@ -44,8 +44,8 @@ def fresh_since() -> float:
 
 
 @cache
-def source_digest(*patterns: str, but: tuple[str, ...] = ()) -> str:
-    """A fingerprint of the package's files that match the glob patterns, ``but`` not these."""
-    left_out = {path for pattern in but for path in PACKAGE.glob(pattern)}
-    paths = sorted({path for pattern in patterns for path in PACKAGE.glob(pattern)} - left_out)
+def source_digest(*patterns: str, but: tuple[str, ...] = (), folder: Path = PACKAGE) -> str:
+    """A fingerprint of the folder's files that match the glob patterns, ``but`` not these."""
+    left_out = {path for pattern in but for path in folder.glob(pattern)}
+    paths = sorted({path for pattern in patterns for path in folder.glob(pattern)} - left_out)
     return hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()[:16]

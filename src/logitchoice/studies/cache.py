@@ -21,7 +21,7 @@ from logitchoice.studies.chunks import Chunk, Experiment
 
 _OURS = ("logitchoice.strategies.", "logitchoice.studies.", "logitchoice.estimators")
 # Every other file, a new one too, is part of the fingerprint.
-_NO_EFFECT = ("labels.py", "strategies/catalogue.py", "papers/*", "report/*", "building/*", "cli/*")
+_NO_EFFECT = ("labels.py", "strategies/catalogue.py", "studies/plots.py")
 
 
 @cache

@@ -1,0 +1,54 @@
+"""Where this copy of the project lives: its commit, its repository and its published pages."""
+
+import os
+import re
+import subprocess
+from contextlib import suppress
+from functools import cache
+
+from logitchoice_book.sources import PACKAGE
+
+LOCAL_INSTALL = "pip install .  # in a copy of the repository"
+
+
+@cache
+def _git(*arguments: str) -> str | None:
+    if (PACKAGE.parents[1] / ".git").exists():
+        with suppress(OSError, subprocess.CalledProcessError):
+            output = subprocess.check_output(
+                ["git", *arguments], cwd=PACKAGE, stderr=subprocess.PIPE
+            )
+            return output.decode().strip()
+    return None
+
+
+def commit() -> str | None:
+    """The commit that the wheel was built from or the checkout is at; -dirty if it was edited."""
+    if (stamp := PACKAGE / "_book" / "commit.txt").is_file():
+        return stamp.read_text().strip()
+    return _git("describe", "--always", "--dirty", "--abbrev=40", "--exclude=*")
+
+
+def repository() -> str | None:
+    """The workflow's repository, or else the git remote's web address, without any password."""
+    if name := os.environ.get("GITHUB_REPOSITORY"):
+        return f"{os.environ.get('GITHUB_SERVER_URL', 'https://github.com')}/{name}"
+    remote = r"(?:\w+://)?(?:[^/]*@)?(\w[\w-]*\.[\w.-]+)(?::\d+/|[:/])([\w./~-]+?)(?:\.git)?/?"
+    found = re.fullmatch(remote, _git("remote", "get-url", "origin") or "")
+    return f"https://{found[1]}/{found[2]}" if found else None
+
+
+def published() -> str | None:
+    """The address of the pages, which the workflow that publishes them knows."""
+    return os.environ.get("LOGITCHOICE_SITE", "").rstrip("/") or None
+
+
+def fill(text: str) -> str:
+    """A page's text with the repository's address, if it is known, in the places that want it."""
+    if address := repository():
+        text = text.replace(LOCAL_INSTALL, f"pip install git+{address}")
+        text = text.replace("the project's repository", f"[the project's repository]({address})")
+        text = text.replace(
+            "  note   = {V", f"  url    = {{{published() or address}}},\n  note   = {{V"
+        )
+    return text

@@ -1,0 +1,3 @@
+from logitchoice_book.cli import main
+
+main()

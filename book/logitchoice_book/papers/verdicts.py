@@ -1,0 +1,157 @@
+"""How evidence becomes a verdict. All but the second reading was fixed before any result."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from logitchoice.studies.results import SIMILAR, Estimate, Results
+from logitchoice_book.text import words
+
+MUCH = 0.10  # the smallest difference that counts as much
+BARELY_VISIBLE = 0.03  # the largest difference in rates that counts as barely visible
+VERDICTS = ("holds", "holds in part", "does not hold", "cannot be checked")
+KARHUNEN, ALCANTARA = "Karhunen", "Alcântara Junior and Pereira"
+
+
+class Case(NamedTuple):
+    """One of the cases that a claim covers."""
+
+    true: bool
+    margin: Estimate  # by which it clears the claim's bar, or if negative misses it
+    found: str  # a whole sentence
+
+
+def above(value: Estimate, bar: float, found: str) -> Case:
+    # Rounded, so that floating point cannot push a share of exactly 0.03 over the line.
+    margin = round(value.value - bar, 12)
+    true = margin > 0 if bar == 0 else margin >= 0  # a tie is no lead, but it does reach a bar
+    return Case(true, Estimate(margin, value.error), found)
+
+
+def below(value: Estimate, bar: float, found: str) -> Case:
+    return above(Estimate(-value.value, value.error), -bar, found)
+
+
+def worst(*cases: Case) -> Case:
+    """One case that is true only if all of these are."""
+    return min(cases, key=lambda case: (case.true, case.margin.value))
+
+
+def optimal(frontier: Any, names: list[str], phi: float, where: str) -> Case:
+    """Whether one of these strategies has the lowest loss, or is within two paired errors of it."""
+    ranking = frontier.ranking(phi)
+    own = min(names, key=ranking.index)
+    rival = next(name for name in ranking if name not in names)
+    found = (
+        f"{where} and φ = {phi:g}, {words.label(own)} has a loss of {frontier.loss(own, phi):.3f} "
+        f"and {words.label(rival)} of {frontier.loss(rival, phi):.3f}."
+    )
+    true = not set(names).isdisjoint(frontier.optimal(phi))
+    return Case(true, frontier.excess(rival, own, phi), found)
+
+
+def agreeing(compared: pd.DataFrame, keys: list[str]) -> list[Case]:
+    """A case for each row of a table of published and reproduced values."""
+    return [
+        Case(
+            row["agrees"],
+            Estimate(row["allowed"] - abs(row["difference"]), row["mcse"]),
+            f"We get {row['reproduced']:.3f} where the paper has {row['published']:g} "
+            f"({words.cell(row[keys])}).",
+        )
+        for _, row in compared.iterrows()
+    ]
+
+
+def never_worse(leads: Mapping[str, Estimate]) -> list[Case]:
+    """Which leads, by the sentence on each, escape being significantly negative under Holm."""
+    from scipy.stats import norm
+    from statsmodels.stats.multitest import multipletests
+
+    leads = {found: lead for found, lead in leads.items() if np.isfinite(lead).all()}
+    p_values = [norm.cdf(value / max(error, 1e-300)) for value, error in leads.values()]
+    worse = multipletests(p_values, alpha=0.05, method="holm")[0] if leads else []
+    return [Case(not bad, leads[found], found) for found, bad in zip(leads, worse, strict=True)]
+
+
+class Claim(NamedTuple):
+    anchor: str
+    text: str
+    cases: list[Case]
+    reading: str = ""  # how we read its words
+
+    @property
+    def verdict(self) -> str:
+        if not self.cases:
+            return "cannot be checked"
+        share = np.mean([case.true for case in self.cases])
+        return "holds" if share == 1 else "holds in part" if share >= 0.5 else "does not hold"
+
+    @property
+    def evidence(self) -> str:
+        cases = sorted(self.cases, key=lambda case: (case.true, case.margin.value))
+        true, count = sum(case.true for case in cases), len(cases)
+        if count == 0:
+            return "This run lacks the settings or strategies of which the paper says it."
+        if count == 1:
+            return cases[0].found
+        if true == count:
+            every = "both" if count == 2 else f"all {count}"
+            return f"It is true in {every} cases. Here is the nearest to failing. {cases[0].found}"
+        widest = "Here is the exception" if count - true == 1 else "Here is the widest miss"
+        return f"It is true in {true} of {count} cases. {widest}. {cases[0].found}"
+
+    def row(self, paper: str, chapter: str, reconstruction: bool) -> dict[str, Any]:
+        """Its row of ``claims.csv``."""
+        size, second = BARELY_VISIBLE if paper == KARHUNEN else SIMILAR, ""
+        misses = [case.margin for case in self.cases if not case.true]
+        material = sum(miss.clear and miss.value < -size for miss in misses)
+        if misses:
+            rule = f"The second reading counts only misses beyond both {size} and chance"
+            left = f"{words.count(material, 'case')} against it"
+            second = (
+                f"{rule}. That leaves {left}." if material else f"{rule}, and by it this holds."
+            )
+        if material and (by_chance := sum(not miss.clear for miss in misses)):
+            second += f" Chance alone could turn {words.count(by_chance, 'other')}."
+        return {
+            "paper": paper,
+            "claim": self.text,
+            "verdict": self.verdict,
+            "evidence": f"{self.reading} {self.evidence}".strip(),
+            "chapter": chapter,
+            "anchor": f"claim-{self.anchor}",
+            "reconstruction": reconstruction,
+            "second_reading": second,
+            "material_exceptions": material,
+        }
+
+
+class Trio(NamedTuple):
+    """The second paper's three methods in one cell or dataset, scored on probabilities."""
+
+    where: str  # as in "On wdbc"
+    results: Results
+
+    def gini(self, method: str) -> float:
+        return self.results.mean(method, "gini_probability").value
+
+    def lead(self, first: str, second: str) -> Estimate:
+        return self.results.difference(first, second, "gini_probability")
+
+    def found(self, first: str, second: str, digits: int = 3) -> str:
+        one, other = ("the lasso" if n == "lasso" else words.label(n) for n in (first, second))
+        scores = [words.number(self.gini(name), digits) for name in (first, second)]
+        return f"{self.where}, {one} scores {scores[0]} and {other} {scores[1]}."
+
+    def ahead(self, first: str, second: str, by: float = 0) -> Case:
+        return above(self.lead(first, second), by, self.found(first, second))
+
+    def similar(self) -> Case:
+        best, _, last = sorted(("lasso", "lasso_ml", "step_ml"), key=self.gini, reverse=True)
+        return below(self.lead(best, last), SIMILAR, self.found(best, last))
+
+    def ordered(self) -> Case:
+        return worst(self.ahead("lasso", "lasso_ml"), self.ahead("lasso_ml", "step_ml"))

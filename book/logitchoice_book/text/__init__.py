@@ -1,0 +1,1 @@
+"""Computed sentences and tables, in which a user's text stays text."""

@@ -1,0 +1,111 @@
+"""Pieces of computed sentences, and tables shaped for reading."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from logitchoice.labels import NOTES, listed
+from logitchoice.labels import label as library_label
+from logitchoice_book.text.tables import Shown
+
+_LABELS = {
+    "scored_on": "scored on",
+    "treated_as": "treated as",
+    "mcse": "Monte Carlo error",
+    "sd": "SD",
+    "published_sd": "published SD",
+    "real_terms": "real terms",
+    "main": "Main",
+    "strong": "Strong effect",
+    "two_effects": "Two effects",
+    "misspecified": "Misspecified",
+}
+# Inline, so that JupyterLab shows them too.
+_CALLOUT = "border-left:4px solid {0};background:{0}1c;padding:.6em 1em;margin:1em 0"
+
+
+def label(name: Any) -> str:
+    return _LABELS.get(name) or library_label(name)
+
+
+def literal(text: object) -> str:
+    """Markdown that shows the text as it is: never as markup, a link or maths."""
+    if re.fullmatch(r"[^\W_]+([ ,'-]+[^\W_]+)*", str(text)):
+        return str(text)
+    inert = re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"&#{ord(mark[0])};", str(text))
+    return f'<span class="mathjax_ignore">{" ".join(inert.split())}</span>'
+
+
+def callout(text: str, anchor: str = "") -> str:
+    style = _CALLOUT.format("#3b86e0" if anchor.startswith("claim") else "#e69f00")
+    name = f' id="{anchor}"' if anchor else ""
+    return f'<div class="callout"{name} role="note" style="{style}">\n\n{text}\n\n</div>'
+
+
+def folded(summary: str, text: str) -> str:
+    return f'<details class="aside"><summary>{summary}</summary>\n\n{text}\n\n</details>'
+
+
+def labels(strategies: Iterable[str]) -> str:
+    return listed(map(label, strategies))
+
+
+def count(many: int, noun: str) -> str:
+    return f"{many:,} {noun}{'' if many == 1 else 's'}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """With a true minus sign, or a dash where there is no value."""
+    return "–" if pd.isna(value) else f"{value:z.{digits}f}".replace("-", "−")
+
+
+def with_error(value: float, error: float, digits: int = 3) -> str:
+    """``0.123 (0.004)``."""
+    return "–" if pd.isna(value) else f"{number(value, digits)} ({number(error, digits)})"
+
+
+def cell(settings: Any) -> str:
+    """``p = 50, n = 100, Lasso``, from a mapping."""
+    pairs = dict(settings).items()
+    return ", ".join(label(v) if isinstance(v, str) else f"{label(k)} = {v:,g}" for k, v in pairs)
+
+
+def labelled(rows: pd.DataFrame) -> pd.DataFrame:
+    """The table with strategies, measures and scenarios under their labels."""
+    named = {"strategy", "method", "measure", "scenario"}.intersection(rows)
+    return rows.assign(**{name: rows[name].map(label) for name in named}).rename(columns=label)
+
+
+def wide(
+    rows: pd.DataFrame, index: Sequence[str], columns: str, value: str = "estimate", digits: int = 3
+) -> Shown:
+    """A tidy table with one column of ``estimate (error)`` for each value of ``columns``."""
+    cells = [with_error(*pair, digits) for pair in zip(rows[value], rows["mcse"], strict=True)]
+    table = rows.assign(cell=cells).pivot_table("cell", list(index), columns, "first", sort=False)
+    table = labelled(table.reset_index().rename_axis(columns=None))
+    return Shown(table.set_index(list(map(label, index))), rows)
+
+
+def troubles(results: Any) -> tuple[str, str]:
+    """A line that counts a study's failed replicates, and a list of them and of its fall-backs."""
+    total = sum(tally.replicates for tally in results.tallies)
+    failed = sum(tally.failed for tally in results.tallies)
+    items = []
+    if len(notes := results.notes):
+        for note, rows in notes.groupby("note"):
+            by_strategy = rows.groupby("strategy", sort=False)["count"].sum()
+            fits = listed(f"{n:,} by {literal(label(name))}" for name, n in by_strategy.items())
+            said = NOTES.get(note) or f"the strategy noted {literal(note)}"
+            items.append(f"- In {count(by_strategy.sum(), 'fit')} ({fits}), {said}.")
+    for tally in results.tallies:
+        if tally.failed:
+            first = tally.failures[0]
+            items.append(
+                f"- For {cell(tally.label) or 'these settings'}, {tally.failed:,} failed and enter "
+                f"no mean. The first is replicate {first['replicate']} of seed "
+                f"{first['seed']}. " + literal(first["error"])
+            )
+    summary = f"Failures and fall-backs: {f'{failed:,}' if failed else 'none'} of {total:,} failed"
+    return summary, "\n".join(items) or "No fit needed a fall-back."

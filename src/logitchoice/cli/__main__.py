@@ -1,3 +1,0 @@
-from logitchoice.cli import main
-
-main()

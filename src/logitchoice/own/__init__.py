@@ -1,1 +1,0 @@
-"""Which strategy suits a reader's own table?"""

@@ -1,1 +1,0 @@
-"""What several chapters share: how they show figures, tables, sentences and claims."""

@@ -1,0 +1,98 @@
+"""A point of the atlas as a design that a reader can simulate, with its measures."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from logitchoice.errors import require, whole_number
+from logitchoice.problem import Choice, Problem
+from logitchoice.studies.measures import predict
+from logitchoice.studies.samples import Sample, check_size, expit, solve_intercept
+
+_GRID = np.linspace(-6, 6, 61)  # for a mean over a normal linear predictor
+
+
+def expected_gini(sample: Sample, choice: Choice) -> float:
+    """The Gini on fresh rows, each of which counts as an event with its true probability."""
+    link = predict(sample, choice, "link")
+    if np.isnan(link).any():
+        return np.nan
+    _, rank = np.unique(link, return_inverse=True)
+    risk = expit(sample.test_link)
+    events, non_events = np.bincount(rank, risk), np.bincount(rank, 1 - risk)
+    outranked = non_events.cumsum() - non_events / 2  # ties count half
+    return 2 * (events @ outranked) / (events.sum() * non_events.sum()) - 1
+
+
+def expected_brier(sample: Sample, choice: Choice) -> float:
+    risk = expit(sample.test_link)
+    error = predict(sample, choice, "probability") - risk
+    return float(np.mean(error**2 + risk * (1 - risk)))
+
+
+def found(sample: Sample, choice: Choice) -> float:
+    """The share of the real terms that is kept."""
+    return np.nan if choice.terms is None else len(choice.terms & sample.truth) / len(sample.truth)
+
+
+def noise(sample: Sample, choice: Choice) -> float:
+    """The share of the other terms that is kept, if there are any."""
+    others = sample.problem.p - len(sample.truth)
+    if choice.terms is None or others == 0:
+        return np.nan
+    return len(choice.terms - sample.truth) / others
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A point of the atlas, as a design. Its measures are gini, brier, found and noise.
+
+    There are ``terms`` standard normal covariates, correlated as ``correlation`` to the power
+    ``abs(i - j)``. In each dataset, ``real_terms`` of them have the ``effect``, with random signs.
+    """
+
+    n: int  # training rows
+    terms: int
+    real_terms: int
+    effect: float
+    correlation: float
+    event_rate: float
+
+    measures: ClassVar = {
+        "gini": expected_gini, "brier": expected_brier, "found": found, "noise": noise,
+    }  # fmt: skip
+
+    def __post_init__(self) -> None:
+        check_size(self.n, self.terms, self.event_rate)
+        whole_number("real_terms", self.real_terms, 1, self.terms)
+        require(abs(self.correlation) < 1, "The correlation must lie between −1 and 1.")
+
+    @property
+    def label(self) -> dict[str, Any]:
+        sizes = {name: int(getattr(self, name)) for name in ("n", "terms", "real_terms")}
+        rest = {
+            name: float(getattr(self, name)) for name in ("effect", "correlation", "event_rate")
+        }
+        return sizes | rest
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.n, self.terms
+
+    def draw(self, rng: np.random.Generator) -> Sample:
+        real = rng.permutation(self.terms)[: self.real_terms]
+        coef = np.zeros(self.terms)
+        coef[real] = self.effect * rng.choice([-1, 1], self.real_terms)
+
+        lag = np.arange(self.terms)
+        root = np.linalg.cholesky(self.correlation ** abs(lag - lag[:, None]))
+        x = (root @ rng.standard_normal((self.terms, self.n + 1000))).T
+
+        spread = np.linalg.norm(coef @ root)
+        link = x @ coef + solve_intercept(spread * _GRID, self.event_rate, np.exp(-(_GRID**2) / 2))
+        y = rng.random(self.n) < expit(link[: self.n])
+
+        training = Problem(x[: self.n], y)
+        truth = frozenset(real.tolist())
+        return Sample(training, truth, test_x=x[self.n :], test_link=link[self.n :])
