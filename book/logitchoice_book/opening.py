@@ -118,6 +118,6 @@ def _movement(name: str, table: pd.DataFrame) -> str:
         f"Of the {len(rows)} results that the book's reference run has too, {moved or 'none'} "
         "moved by more than chance would explain. The largest change is from "
         f"{largest['reference']:.3f} to {largest['this run']:.3f} "
-        f"({words.cell(largest[keys])}).\n\n"
+        f"({words.describe(largest[keys])}).\n\n"
         + to_html(shown.set_index(list(shown.columns[: len(keys)])), "moved", {}, fold=True)
     )

@@ -14,9 +14,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import Markdown, display
 
+from logitchoice.studies.plots import THEME
 from logitchoice_book.opening import Opening, inputs
 from logitchoice_book.sources import read_widget
 from logitchoice_book.text.tables import Formats, Shown, to_csv, to_html
@@ -26,7 +28,8 @@ _opening = Opening()
 
 
 def begin(chapter: str, parameters: dict[str, Any]) -> None:
-    """Keep the top of the page for `answer`. ``parameters`` is the notebook's ``globals()``."""
+    """Set the theme, and keep the top of the page for `answer`. Pass the notebook's globals."""
+    plt.rcParams.update(THEME)
     _opening.begin(chapter, parameters)
 
 
@@ -66,8 +69,6 @@ def widget(data: Any) -> None:
 
 def figure(drawn: Any, name: str, caption: str, alt: str) -> None:
     """Show a numbered figure, which prose can cite by ``{numref}`name```. Texts are plain."""
-    import matplotlib.pyplot as plt
-
     files = {}
     with plt.rc_context({"svg.hashsalt": "logitchoice"}):
         for kind, stamp in ("png", {}), ("svg", {"Date": None}), ("pdf", {"CreationDate": None}):

@@ -18,7 +18,18 @@ _LABELS = {
     "event_rate": "event rate",
     "true_terms": "true terms",
     "rho": "ρ",
+    "scored_on": "scored on",
+    "treated_as": "treated as",
+    "mcse": "Monte Carlo error",
+    "sd": "SD",
+    "published_sd": "published SD",
+    "real_terms": "real terms",
+    "main": "Main",
+    "strong": "Strong effect",
+    "two_effects": "Two effects",
+    "misspecified": "Misspecified",
 }
+_SELF_EVIDENT = ("strategy", "method", "measure", "scenario", "dataset", "scored_on")
 NO_TERM, EVERY_TERM = "keep no term", "keep every term"  # the rules that use no data
 _SPARE_COLOURS = ("#E6007E", "#7B2FF7", "#5C940D", "#E8590C", "#0B7285", "#000000")
 
@@ -42,6 +53,17 @@ NOTES = {
 
 def label(name: Any) -> str:
     return CATALOGUE[name].label if name in CATALOGUE else _LABELS.get(name, str(name))
+
+
+def describe(settings: Any) -> str:
+    """``p = 50, n = 100, Lasso``, from a mapping. Names that we know speak for themselves."""
+    parts = []
+    for name, value in dict(settings).items():
+        if not isinstance(value, str):
+            parts.append(f"{label(name)} = {value:,g}")
+        else:
+            parts.append(label(value) if name in _SELF_EVIDENT else f"{label(name)} = {value}")
+    return ", ".join(parts)
 
 
 def listed(items: Iterable[Any], last: str = "and", most: int | None = None) -> str:

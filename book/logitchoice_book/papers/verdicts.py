@@ -59,7 +59,7 @@ def agreeing(compared: pd.DataFrame, keys: list[str]) -> list[Case]:
             row["agrees"],
             Estimate(row["allowed"] - abs(row["difference"]), row["mcse"]),
             f"We get {row['reproduced']:.3f} where the paper has {row['published']:g} "
-            f"({words.cell(row[keys])}).",
+            f"({words.describe(row[keys])}).",
         )
         for _, row in compared.iterrows()
     ]

@@ -6,28 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from logitchoice.labels import NOTES, listed
-from logitchoice.labels import label as library_label
+from logitchoice.labels import NOTES, describe, label, listed
 from logitchoice_book.text.tables import Shown
 
-_LABELS = {
-    "scored_on": "scored on",
-    "treated_as": "treated as",
-    "mcse": "Monte Carlo error",
-    "sd": "SD",
-    "published_sd": "published SD",
-    "real_terms": "real terms",
-    "main": "Main",
-    "strong": "Strong effect",
-    "two_effects": "Two effects",
-    "misspecified": "Misspecified",
-}
 # Inline, so that JupyterLab shows them too.
 _CALLOUT = "border-left:4px solid {0};background:{0}1c;padding:.6em 1em;margin:1em 0"
-
-
-def label(name: Any) -> str:
-    return _LABELS.get(name) or library_label(name)
 
 
 def literal(text: object) -> str:
@@ -66,12 +49,6 @@ def with_error(value: float, error: float, digits: int = 3) -> str:
     return "–" if pd.isna(value) else f"{number(value, digits)} ({number(error, digits)})"
 
 
-def cell(settings: Any) -> str:
-    """``p = 50, n = 100, Lasso``, from a mapping."""
-    pairs = dict(settings).items()
-    return ", ".join(label(v) if isinstance(v, str) else f"{label(k)} = {v:,g}" for k, v in pairs)
-
-
 def labelled(rows: pd.DataFrame) -> pd.DataFrame:
     """The table with strategies, measures and scenarios under their labels."""
     named = {"strategy", "method", "measure", "scenario"}.intersection(rows)
@@ -103,8 +80,8 @@ def troubles(results: Any) -> tuple[str, str]:
         if tally.failed:
             first = tally.failures[0]
             items.append(
-                f"- For {cell(tally.label) or 'these settings'}, {tally.failed:,} failed and enter "
-                f"no mean. The first is replicate {first['replicate']} of seed "
+                f"- For {describe(tally.label) or 'these settings'}, {tally.failed:,} failed and "
+                f"enter no mean. The first is replicate {first['replicate']} of seed "
                 f"{first['seed']}. " + literal(first["error"])
             )
     summary = f"Failures and fall-backs: {f'{failed:,}' if failed else 'none'} of {total:,} failed"
