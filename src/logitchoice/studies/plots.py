@@ -85,7 +85,7 @@ def _named_lines(axes: Axes, rows: pd.DataFrame, strategies: Sequence[str], **op
     sns.lineplot(rows, errorbar=None, legend=False, ax=axes, **by_strategy(strategies), **options)
     names = (name for name in strategies if name in drawn)
     for line in axes.lines[first:]:
-        if len(line.get_xydata()):
+        if np.size(line.get_xydata()):
             line.set_label(label(next(names)))
 
 
