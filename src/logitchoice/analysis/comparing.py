@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 from logitchoice.analysis.repeating import Repeated, repeat, splits_of
 from logitchoice.analysis.table import Table
-from logitchoice.strategies.catalogue import CATALOGUE, METHODS
+from logitchoice.strategies.catalogue import CATALOGUE, FROM_SECOND_PAPER, METHODS
+from logitchoice.strategies.resolving import resolve
 from logitchoice.strategies.searches import Stepwise
 from logitchoice.studies.results import SIMILAR, Results
 
 
 def compare_methods(table: Table, asked: Sequence[str], splits: int | None) -> Repeated:
     """Mean test Gini alone, so stepwise search may take its shortcut. The lasso is tuned by AUC."""
-    names = table.enter(list(dict.fromkeys(asked or METHODS)), named=bool(asked))
+    strategies = {}
+    for name in asked or METHODS:  # each stays under the name that the reader used
+        strategies |= resolve(
+            {name: FROM_SECOND_PAPER[name]} if name in FROM_SECOND_PAPER else name
+        )
+    names = table.enter(strategies, named=bool(asked))
     for name, strategy in table.strategies.items():
-        if name == "lasso":
-            strategy.scoring = "auc"
         if name in CATALOGUE and isinstance(strategy, Stepwise):
             strategy.exhaustive = False
     measures = {name: name for name in ("gini", "gini_probability")}

@@ -1,5 +1,6 @@
 """Every built-in strategy. One line here gives it to the library, the chapters and the commands."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from logitchoice.strategies.firth import Firth
@@ -38,5 +39,11 @@ CATALOGUE = {
 }
 
 KARHUNEN = ("wald", "lrt", "aic", "bic", "aicc", "bicc", "mdl", "lasso", "adaptive_lasso")
-# The second paper tunes its lasso by AUC; Karhunen tunes his by squared error.
-METHODS = {"lasso": Lasso("auc"), "lasso_ml": Lasso("auc", refit=True), "step_ml": Stepwise()}
+# The second paper tunes its lasso by AUC, and Karhunen his by squared error. Here the two have a
+# name each. Options and result files that follow the second paper say plain "lasso", as it does.
+FROM_SECOND_PAPER = {"lasso": "lasso_auc"}
+TO_SECOND_PAPER = {"lasso_auc": "lasso"}
+METHODS = {
+    TO_SECOND_PAPER.get(name, name): replace(CATALOGUE[name].strategy)
+    for name in ("lasso_auc", "lasso_ml", "step_ml")
+}
