@@ -130,3 +130,11 @@ def test_on_a_large_table_walds_interval_is_used_only_where_it_agrees(monkeypatc
     mixed = np.log(lc.odds_ratios(X, y)[["low", "high"]])
     gaps = (mixed - profiled).abs().max(axis=1) / (profiled["high"] - profiled["low"])
     assert gaps.pop("rare") == 0 and gaps.between(1e-9, 0.01).all()
+
+
+@pytest.mark.parametrize("values", [("control", "case"), (1, 2)])
+def test_an_outcome_whose_later_value_may_not_be_the_event_is_refused(values):
+    X, y = table(0)
+    for use in lc.odds_ratios, lc.analyse:
+        with pytest.raises(lc.InputError, match="y == event"):
+            use(X, np.array(values)[y])

@@ -281,3 +281,29 @@ def test_rs_row_names_are_known_even_before_a_column_called_id(tmp_path):
     (file := tmp_path / "t.csv").write_text("\n".join(['"id","x","y"', *rows]))
     data = prepare(read_table(file), "y", group="id")
     assert data.y.sum() == 15 and "row's name" in data.notes[0]
+
+
+def test_rs_default_write_table_with_spaces_is_read(tmp_path):
+    rows = [f'"{row}" {row % 7} "a {row % 3}" {row % 2}' for row in range(1, 31)]
+    (file := tmp_path / "t.txt").write_text("\n".join(['"x" "ward" "y"', *rows]))
+    data = prepare(read_table(file), "y")
+    assert (list(data.X), data.y.sum(), data.X["x"].max()) == (["x", "ward"], 15, 6)
+
+
+def test_ticks_in_two_spellings_and_merged_codes_are_not_lost():
+    table = pd.DataFrame({"box": ["x", "X", ""] * 20, "y": np.arange(60) % 7 % 2})
+    with pytest.raises(lc.InputError, match="--number box"):
+        prepare(table, "y")
+    assert prepare(table, "y", numbers=["box"]).X["box"].value_counts()["blank"] == 20
+    table["box"] = [str(row) if row % 20 == 0 else "" for row in range(60)]
+    for options in {}, {"group": "box"}:
+        with pytest.raises(lc.InputError, match="merged cells"):
+            prepare(table.assign(x=np.arange(60) % 5), "y", **options)
+
+
+def test_words_tell_the_event_and_codes_that_contradict_them_are_asked_about(tmp_path):
+    table = pd.DataFrame({"x": np.arange(30) % 7, "y": ["1 - Yes", "1 - Yes", "2 - No"] * 10})
+    assert prepare(table, "y").event == "1 - Yes"
+    file = save(table.assign(y=[0, 1] * 15), {"y": {0: "Case", 1: "Control"}}, tmp_path / "t.dta")
+    with pytest.raises(lc.InputError, match="--event Case or --event Control"):
+        prepare(read_table(file), "y")

@@ -17,6 +17,7 @@ from logitchoice.fitting.layout import Array
 from logitchoice.problem import Problem, Terms
 
 _SIGNS = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
+EVENTS = {"1", "true", "yes", "checked", "case", "positive", "pos", "present"}
 _FEW_LEVELS = 10  # up to here, a text column is a factor whatever its values look like
 
 
@@ -165,6 +166,17 @@ def two_classes(y: Array) -> Array:
             f"{', '.join(map(str, classes[:10]))}."
         )
     return classes
+
+
+def event_of(y: Any) -> Any:
+    """The later of the outcome's values, unless their names show that this is not what is meant."""
+    other, event = two_classes(np.asarray(y))
+    require(
+        str(other).casefold().removesuffix(".0") not in EVENTS,
+        f"The later of the outcome's two values, {event}, would be the event, and {other} looks as "
+        "likely. Say which it is by passing true and false, as in y == event.",
+    )
+    return event
 
 
 def group_labels(groups: Any, rows: int) -> Array | None:

@@ -47,7 +47,7 @@ NOTES = {
     "firth_not_converged": "Firth's fit did not converge",
     "too_many_columns": "there were more columns than rows, so only the first ones were fitted",
     "no_scores": "the model's predictions were not numbers, so their scores enter no mean",
-    "no_terms": "the strategy chooses no terms, so it has no specificity, sensitivity or size",
+    "no_terms": "the strategy chooses no terms, so only its predictions are scored",
 }
 
 

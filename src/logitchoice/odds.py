@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from logitchoice.encoding import to_problem
+from logitchoice.encoding import event_of, to_problem
 from logitchoice.errors import require
 from logitchoice.fitting.likelihood import independent
 from logitchoice.intervals import Intervals
@@ -37,7 +37,8 @@ def odds_ratios(
 
     Args:
         X: The covariates, as an estimator takes them.
-        y: An outcome with two values. The later is the event.
+        y: An outcome with two values. The later is the event. Values that may mean otherwise, such
+            as 1 and 2 or case and control, are refused: pass ``y == event``.
         selected: The terms that some strategy chose, such as its ``selected_``.
         level: The level of the intervals.
         groups: Labels of rows that are not independent, such as a patient's visits.
@@ -49,8 +50,9 @@ def odds_ratios(
         the reason for any gap or fall-back.
     """
     require(0 < level < 1, f"level must lie between 0 and 1, as 0.95 does, not {level}.")
-    problem = to_problem(X, y, groups)
+    problem, event = to_problem(X, y, groups), event_of(y)
     table = ratios_of(problem, problem.terms.find(selected), problem.terms.find(keep), level)
+    table.attrs["event"] = event
     if reason := out_of_reach(problem):
         warnings.warn(reason, stacklevel=2)
     return table

@@ -3,17 +3,18 @@
 import math
 import textwrap
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib import font_manager
+from matplotlib.figure import Figure
 
 from logitchoice.analysis.answer import Answer
+from logitchoice.analysis.planted import Mistakes
 from logitchoice.analysis.table import by_reason
 from logitchoice.data.preparing import Prepared
 from logitchoice.data.sources import sha256
-from logitchoice.labels import colours
+from logitchoice.labels import EVERY_TERM, NO_TERM, colours
 from logitchoice.studies import plots
 from logitchoice_book import page
 from logitchoice_book.text import words
@@ -187,8 +188,9 @@ def calibration(answer: Answer) -> None:
     page.say(
         "A model is *calibrated* when its probabilities can be taken at face value, so that the "
         "dots of {numref}`calibration` follow the diagonal. The *calibration slope* sums that "
-        f"up: 1 is ideal, and below 1 the predictions are too extreme. For {_name(name)} its "
-        f"median over the splits is {words.number(answer.validation.loc[name, 'slope'], 2)}."
+        "up: 1 is ideal. Below 1 the predictions are too extreme, and above 1 too cautious. For "
+        f"{_name(name)} its median over the splits is "
+        f"{words.number(answer.validation.loc[name, 'slope'], 2)}."
     )
 
 
@@ -286,16 +288,17 @@ def odds_ratios(answer: Answer) -> None:
     page.say(said)
 
 
-def _forest(ratios: pd.DataFrame) -> Any:
+def _forest(ratios: pd.DataFrame) -> Figure:
     chosen, ratios = ratios["selected"].to_numpy(), ratios.select_dtypes(float).clip(1e-4, 1e4)
     texts, fonts = _legible(list(ratios.index))
     heights = np.array([text.count("\n") + 1.6 for text in texts])
     places = heights / 2 - heights.cumsum()
-    figure, (axes,) = plots.panels([""], 0.8 + 0.16 * heights.sum())
+    figure, (axes,) = plots.panels([""], 0.8 + 0.19 * heights.sum())
     axes.hlines(places, ratios["low"], ratios["high"], color=_INK, lw=2.5, label="95% interval")
     if chosen.any():
         wide = ratios["selected_low"], ratios["selected_high"]
         axes.hlines(places, *wide, color=_INK, lw=0.9, label="Widened for the choice")
+        axes.plot(pd.concat(wide), np.tile(places, 2), "|", color=_INK)
     faces = np.where(chosen, _INK, "white")
     axes.scatter(ratios["odds_ratio"], places, 40, faces, edgecolors=_INK, zorder=3)
     axes.axvline(1, c="black", lw=0.8)
@@ -343,9 +346,9 @@ def planted(answer: Answer) -> None:
     mistakes = answer.planted
     if answer.groups:
         page.note(
-            "We plant no effects in this table. An outcome that ignored its groups would give "
-            "rates that look far better than the truth. Judge the terms by their intervals, which "
-            "allow for the groups."
+            "We plant no effects in this table, and so BIC chooses the terms unless you name "
+            "another strategy. An outcome that ignored the groups would give rates that look far "
+            "better than the truth."
         )
     elif mistakes is None:
         page.say(
@@ -370,23 +373,35 @@ def planted(answer: Answer) -> None:
             "datasets of each kind. Monte Carlo errors are in brackets.",
         )
         if answer.selector in rates.index:
-            _misses_by_term(answer, mistakes, str(answer.selector))
+            _misses_by_term(mistakes, str(answer.selector))
     if "planted" in answer.experiments:
         page.fallbacks(answer.experiments["planted"])
 
 
-def _misses_by_term(answer: Answer, mistakes: Any, selector: str) -> None:
-    level = words.listed(map(_name, mistakes.level))
-    verdict = f"{_name(selector)} finds most of the planted terms, and beats both trivial rules."
-    if not answer.supports_a_list:
-        verdict = (
-            f"But {_name(selector)} misses most of the planted terms, or does not clearly beat the "
-            "trivial rules. For effects of this size, the data cannot support a list of terms."
-        )
-    page.say(
-        "Of the strategies in {numref}`planted` that may choose the terms, the lowest loss "
-        f"belongs to {level}. This page follows {_name(selector)}. {verdict}"
+def _why_it_is_followed(mistakes: Mistakes, selector: str) -> str:
+    name, losses = _name(selector), mistakes.trivial
+    trivial = (
+        "To compare with {numref}`planted`, keeping no term has a loss of "
+        f"{losses[NO_TERM]:.2f}, and keeping every term of {losses[EVERY_TERM]:.2f}."
     )
+    if selector not in mistakes.useful:
+        fault = "does not clearly beat both trivial rules"
+        if mistakes.by_strategy.loc[selector, "misses"] > 0.5:
+            fault = "misses most of the planted terms"
+        return f"{trivial} {name} {fault}, so it cannot list the terms with effects of this size."
+    why = "It has the lowest loss of those that do."
+    if selector not in mistakes.level:
+        why = "We follow it as you asked."
+    elif others := [_name(other) for other in mistakes.level if other != selector]:
+        why = (
+            f"It shares the lowest loss with {words.listed(others)}, to within Monte Carlo error. "
+            "A tie goes to BIC, then to forward search, then to the lasso."
+        )
+    return f"{trivial} {name} beats both, and finds most planted terms. {why}"
+
+
+def _misses_by_term(mistakes: Mistakes, selector: str) -> None:
+    page.say(_why_it_is_followed(mistakes, selector))
     rows = mistakes.by_term.loc[selector].dropna().sort_values("misses", ascending=False)
     page.table(
         rows.rename(columns=words.label),

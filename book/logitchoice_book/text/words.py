@@ -80,8 +80,9 @@ def troubles(results: Any) -> tuple[str, str]:
         if tally.failed:
             first = tally.failures[0]
             items.append(
-                f"- For {describe(tally.label) or 'these settings'}, {tally.failed:,} failed and "
-                f"enter no mean. The first is replicate {first['replicate']} of seed "
+                f"- For {describe(tally.label) or 'these settings'}, "
+                f"{count(tally.failed, 'replicate')} failed, which no mean includes. The first is "
+                f"replicate {first['replicate']} of seed "
                 f"{first['seed']}. " + literal(first["error"])
             )
     summary = f"Failures and fall-backs: {f'{failed:,}' if failed else 'none'} of {total:,} failed"

@@ -12,6 +12,7 @@ from logitchoice.analysis.answer import Answer
 from logitchoice.analysis.equation import equation
 from logitchoice.analysis.repeating import Repeated
 from logitchoice.analysis.table import Table
+from logitchoice.encoding import event_of
 from logitchoice.errors import InputError, require, whole_number
 from logitchoice.estimators import estimator_for
 from logitchoice.labels import label, listed
@@ -44,7 +45,7 @@ def analyse(
 
     Args:
         X: The covariates, as an estimator takes them.
-        y: An outcome with two values. The later is the event.
+        y: An outcome with two values, as :func:`odds_ratios` takes it.
         keep: Terms that are in every model.
         groups: Labels of rows that are not independent. They stay together in folds and splits,
             and the intervals allow for them. No effects are planted then.
@@ -61,6 +62,7 @@ def analyse(
     """
     table = Table(X, y, keep, groups, seed, jobs)
     _check(table, splits, replicates, planted, effect, phi)
+    event = event_of(y)
     problem, folds = table.problem, _folds(table.problem)
     table.enter(prediction.PREDICTORS, False, folds)
     large = table.lasso_seconds > _COSTLY_LASSO
@@ -105,6 +107,7 @@ def analyse(
     ]
     return Answer(
         rows=problem.n,
+        event=event,
         events=problem.events,
         events_per_parameter=table.events_per_parameter,
         groups=None if groups is None else len(np.unique(problem.groups)),
@@ -163,8 +166,8 @@ def _reasons(experiments: dict[str, Repeated]) -> dict[str, str]:
 
 
 def _selector(choosers: list[str], mistakes: planting.Mistakes | None) -> str | None:
-    """The strategy with the lowest loss. Among equals, or with no test, BIC comes first."""
-    level = mistakes.level if mistakes else choosers
+    """The strategy with the lowest loss. Among equals, or if none is useful, BIC comes first."""
+    level = mistakes.level if mistakes and mistakes.useful else choosers
     return next((name for name in (*planting.PREFERRED, *level) if name in level), None)
 
 

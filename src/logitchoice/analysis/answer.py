@@ -21,6 +21,7 @@ class Answer:
     """What :func:`analyse` returns. A table that could not be computed has no rows.
 
     Attributes:
+        event: The outcome's value that counts as the event.
         predictor: ``"ridge"`` or ``"lasso"``, or ``None`` if neither beats the event rate.
         model: That strategy, or the one that you named as ``model``, as an estimator fitted to all
             the rows; or ``None``.
@@ -43,6 +44,7 @@ class Answer:
     """
 
     rows: int
+    event: Any
     events: int
     events_per_parameter: float
     groups: int | None
@@ -96,7 +98,7 @@ class Answer:
             return f"To predict, use {name}.", evidence
         why = "Neither ridge nor the lasso clearly beats giving every row the event rate."
         if not self.validation.index.isin(["ridge", "lasso"]).any():
-            why = "The table is too small to tune ridge or the lasso and score it on other rows."
+            why = "There are too few rows, events or groups to tune a model and score it."
         return "To predict, we can recommend nothing.", why
 
     def _on_the_named_model(self, quote: Quote) -> tuple[str, str]:
@@ -130,56 +132,61 @@ class Answer:
         return text
 
     def _on_the_terms(self, quote: Quote) -> tuple[str, str]:
-        keeps = f"{quote(label(self.selector))} keeps {self._terms(self.selected, quote)}."
+        selector = quote(label(self.selector))
+        keeps = (
+            f"To choose terms we use {selector}, which keeps {self._terms(self.selected, quote)}."
+        )
         if self.odds_ratios["low"].isna().all():
-            why = "The table is too small for intervals that would allow for that choice."
+            why = "There are too few rows, events or groups for intervals that allow for that."
             return "The data cannot confirm any term.", f"{keeps} {why}"
         widened = "widened for the choice" + (" and for the groups" if self.groups else "")
-        doubtful = [term for term in self.selected if term not in self.supported]
+        ratios = self.odds_ratios.dropna(subset="selected_low")
+        doubtful = [term for term in ratios["term"].unique() if term not in self.supported]
         if doubtful:
             keeps += (
                 f" For {self._terms(doubtful, quote)}, the interval of the odds ratio includes 1, "
                 f"once it is {widened}."
             )
-        elif self.selected:
+        elif self.selected and self.selected == self.supported:
             keeps = (
-                f"That is what {quote(label(self.selector))} keeps, and each has an odds ratio "
-                f"whose interval excludes 1, even when {widened}."
+                f"That is what {selector} keeps, and each has an odds ratio whose interval "
+                f"excludes 1, even when {widened}."
             )
         return f"The data support {self._terms(self.supported, quote)}.", keeps
 
     def _on_the_list(self, name: str, planted: Mistakes, quote: Quote) -> tuple[str, str]:
-        rates, by_term = planted.by_strategy.loc[name], planted.by_term.loc[name, "misses"].dropna()
+        rates, by_term = planted.by_strategy.loc[name], planted.by_term.loc[name]
         effects = "one effect" if planted.real == 1 else f"{planted.real} effects"
         evidence = (
-            f"When we planted {effects} in these rows, with an odds ratio of "
-            f"{math.exp(abs(planted.effect)):.2g}, {quote(label(name))} missed "
-            f"{rates['misses']:.0%} of them (Monte Carlo error {rates['misses_mcse']:.0%}) and "
-            f"kept {rates['noise']:.1f} noise terms on average."
+            f"We planted {effects} at a time in these rows, with an odds ratio of "
+            f"{math.exp(abs(planted.effect)):.2g} per standard deviation or level. "
+            f"{quote(label(name))} missed {rates['misses']:.0%} of them (Monte Carlo error "
+            f"{rates['misses_mcse']:.1%}), and kept {rates['noise']:.1f} noise terms on average."
         )
         if not self.supports_a_list:
             evidence += " So a term that is absent here may well matter."
             return "The data cannot support a list of all the terms that matter.", evidence
-        hidden = by_term.index[by_term > 0.5]
+        hidden = by_term.index[by_term["misses"] - by_term["mcse"] > 0.5]
         if len(hidden):
             evidence += (
-                f" But it missed an effect of {self._terms(hidden, quote)} more often than not, "
-                f"up to {by_term.max():.0%} of the time."
+                f" But it missed an effect of {self._terms(hidden, quote)} more often than not."
             )
             return "The choice would find most real terms, but not all kinds.", evidence
         return "The choice would find most real terms.", evidence
 
-    def __repr__(self) -> str:
-        findings = [" ".join(finding) for finding in self.summary()]
-        return "\n\n".join(
-            [f"{self.rows:,} rows, with {self.events:,} events.", *findings, *self.notes]
+    def _heading(self) -> str:
+        return (
+            f"There are {self.rows:,} rows. The event, {self.event}, is in {self.events:,} of them."
         )
+
+    def __repr__(self) -> str:
+        return "\n\n".join([self._heading(), *map(" ".join, self.summary()), *self.notes])
 
     def _repr_html_(self) -> str:
         findings = [f"<li><b>{lead}</b> {rest}</li>" for lead, rest in self.summary(html.escape)]
         ratios = self.odds_ratios.to_html(max_rows=40, float_format="{:.4g}".format, na_rep="")
         notes = [f"<p>{html.escape(note)}</p>" for note in self.notes]
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p>{self.rows:,} rows, with '
-            f"{self.events:,} events.</p><ul>{''.join(findings)}</ul>{ratios}{''.join(notes)}</div>"
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(self._heading())}</p>'
+            f"<ul>{''.join(findings)}</ul>{ratios}{''.join(notes)}</div>"
         )

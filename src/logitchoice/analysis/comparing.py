@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from logitchoice.analysis.repeating import Repeated, repeat, splits_of
 from logitchoice.analysis.table import Table
+from logitchoice.problem import Strategy
 from logitchoice.strategies.catalogue import CATALOGUE, FROM_SECOND_PAPER, METHODS
 from logitchoice.strategies.resolving import resolve
 from logitchoice.strategies.searches import Stepwise
@@ -12,7 +13,7 @@ from logitchoice.studies.results import SIMILAR, Results
 
 def compare_methods(table: Table, asked: Sequence[str], splits: int | None) -> Repeated:
     """Mean test Gini alone, so stepwise search may take its shortcut. The lasso is tuned by AUC."""
-    strategies = {}
+    strategies: dict[str, Strategy] = {}
     for name in asked or METHODS:  # each stays under the name that the reader used
         strategies |= resolve(
             {name: FROM_SECOND_PAPER[name]} if name in FROM_SECOND_PAPER else name

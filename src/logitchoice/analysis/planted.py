@@ -10,6 +10,7 @@ import pandas as pd
 from logitchoice.analysis.repeating import Repeated, followed, repeat
 from logitchoice.analysis.table import Table
 from logitchoice.fitting.layout import Array
+from logitchoice.labels import EVERY_TERM, NO_TERM
 from logitchoice.problem import Choice, Problem, Terms
 from logitchoice.strategies.searches import Stepwise
 from logitchoice.studies.results import CLOSE
@@ -61,6 +62,7 @@ class Mistakes:
             dropped, ``noise`` the number of other terms that were kept, and ``false_alarms`` the
             share of datasets with no effect in which any term was. Each has its ``_mcse``.
         by_term: For each strategy and term, its ``misses``, their ``mcse`` and the ``trials``.
+        trivial: The losses of keeping no term, and of keeping every term.
         useful: The strategies that find most real terms, and beat keeping every term or none.
         level: Those with the lowest loss, or within Monte Carlo error of it.
         datasets: How many of each kind were scored.
@@ -71,6 +73,7 @@ class Mistakes:
     phi: float
     by_strategy: pd.DataFrame
     by_term: pd.DataFrame
+    trivial: dict[str, float]
     useful: list[str]
     level: list[str]
     datasets: int
@@ -127,8 +130,9 @@ def count_mistakes(table: Table, done: Repeated, real: int, effect: float, phi: 
     # A rate of 0 in a few datasets is not certain, though its sample SD is 0.
     rates["false_alarms_mcse"] = _binomial_error(rates["false_alarms"], grouped.size())
 
-    trivial = min(phi * real, len(table.free) - real / 2)  # keeping no term, and keeping them all
-    useful = (rates["loss"] + CLOSE * rates["loss_mcse"] < trivial) & (rates["misses"] <= 0.5)
+    trivial = {NO_TERM: phi * real, EVERY_TERM: len(table.free) - real / 2}
+    beats_them = rates["loss"] + CLOSE * rates["loss_mcse"] < min(trivial.values())
+    useful = beats_them & (rates["misses"] <= 0.5)
     contenders = rates.index[useful] if useful.any() else rates.index
     # Wald's tests keep whatever goes with a real term, the more so the stronger its effect.
     contenders = contenders.drop("wald", errors="ignore") if len(contenders) > 1 else contenders
@@ -137,7 +141,7 @@ def count_mistakes(table: Table, done: Repeated, real: int, effect: float, phi: 
     level = list(contenders[gaps.mean() <= CLOSE * gaps.sem()])
     by_term = _by_term(table, planted)
     return Mistakes(
-        real, effect, phi, rates, by_term, list(rates.index[useful]), level, len(losses)
+        real, effect, phi, rates, by_term, trivial, list(rates.index[useful]), level, len(losses)
     )
 
 

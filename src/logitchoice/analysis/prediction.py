@@ -57,7 +57,7 @@ def scores(done: Repeated) -> pd.DataFrame:
             *np.clip(with_interval((1 + gini) / 2), 0, 1),
             runs["brier"].mean(),
             baseline,
-            *with_interval(explained),
+            *np.minimum(with_interval(explained), 1),
             standard_error(explained),
             (explained > 0).mean(),
             runs["slope"].dropna().median(),

@@ -14,7 +14,9 @@ def separation_note(problem: Problem) -> list[str]:
     if fit.finite:
         return []
     if fit.rank == problem.n:
-        return ["Separation: with as many columns as rows, any outcome can be predicted perfectly."]
+        return [
+            "With at least as many columns as rows, the data are separated whatever the outcome."
+        ]
     names, involved = problem.terms.names, sorted(problem.terms_of(fit.which))
     culprits = [term for term in involved if not problem.ml_fit(problem.columns([term])).finite]
     how = ""

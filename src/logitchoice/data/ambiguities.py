@@ -46,10 +46,14 @@ def check_for_codes(numbers: pd.Series, labels: Labels, factor: bool) -> None:
 
 def check_for_blocks(values: pd.Series) -> None:
     """Refuse labels that each head a run of blanks, as merged cells do once they are saved."""
-    if not is_text(values) or values.empty:
+    filled = values[values != ""].dropna() if is_text(values) else values.dropna()
+    if not 1 < len(filled) <= len(values) / 2 or filled.index[0] != values.index[0]:
         return
-    filled = values.fillna("") != ""
-    if filled.iloc[0] and 1 < filled.sum() <= len(values) / 2 and values[filled].is_unique:
+    # A measurement too may be rare, and differ every time.
+    like_codes = (
+        values.dtype == float and len(filled) <= len(values) / 10 and not (filled % 1).any()
+    )
+    if filled.is_unique and (is_text(values) or like_codes):
         raise InputError(
             f"Column {values.name!r} has each label once, with blanks below it, as merged cells "
             "leave it. Fill each label down, or save the table as .xlsx with its cells merged. To "

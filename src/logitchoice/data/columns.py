@@ -75,7 +75,9 @@ def as_factor(
         if level != unicodedata.normalize("NFC", text):
             notes.append(f"In {values.name}, {text!r} is read as {level!r}.")
         elif text.lower() in [*MISSING, "none"]:
-            notes.append(f"In {values.name}, {text!r} is a level; empty it if it means missing.")
+            notes.append(
+                f"In {values.name}, {text!r} is a level; if it means missing, see --missing."
+            )
     order = sorted(set(levels.values()), key=alphabetical)
     return values.map(levels).astype(
         pd.CategoricalDtype(sorted(order, key=float) if numbered else order)

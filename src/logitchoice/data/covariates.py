@@ -43,7 +43,7 @@ class Covariates:
         ticks = self._ticks(values, emptied, factor, number)
         if ticks is not None:
             return ticks
-        if not factor:
+        if not (factor or number):
             ambiguities.check_for_blocks(values)
 
         if labels and not number and (factor or mostly_labelled(written, labels)):
@@ -71,10 +71,12 @@ class Covariates:
         if len(ticks.cat.categories) != 1 or min(blank.sum(), ticks.count()) < _FEWEST_TICKS:
             return None
         (tick,), typed = ticks.cat.categories, quote(str(values.name))
+        # --factor keeps spellings apart, so it would make levels of x and X.
+        option = "--factor" if values[ticks.notna()].nunique() == 1 else "--number"
         require(
             factor or number,
             f"Column {values.name!r} is blank in {blank.sum():,} rows and otherwise {tick}. If a "
-            f"blank means no, add --factor {typed}; if it means unknown, add --drop {typed}.",
+            f"blank means no, add {option} {typed}; if it means unknown, add --drop {typed}.",
         )
         if number and values.dtype.kind in "iuf":
             return values.astype(float).mask(blank, 0.0)

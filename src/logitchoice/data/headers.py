@@ -37,6 +37,9 @@ def below_header(grid: pd.DataFrame, fields: Fields | None = None) -> pd.DataFra
     if header > grid.index[0]:
         notes.append(f"The header is {place(grid, header)}; the text above is not read.")
     names, table = grid.loc[header].tolist(), grid.loc[header + 1 :]
+    if header - 1 in grid.index:  # a name that was merged over two rows stands in the upper one
+        above = ["", *grid.loc[header - 1].iloc[1:]]
+        names = [name or upper for name, upper in zip(names, above, strict=True)]
     if fields and header <= len(fields.counts):
         names = _matched(names, table, header, fields, notes)
 

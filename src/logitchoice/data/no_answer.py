@@ -11,8 +11,8 @@ import pandas as pd
 
 from logitchoice.data.codes import Labels
 
-_NINES = [9, 99.9, 999.9, 997, 998, 9997, 9998, *(10**digits - 1 for digits in range(2, 11))]
-_BESIDE_NINES = [7, 8, 77, 88, 97, 98, 777, 888, 7777, 8888]  # for "refused" and "do not know"
+_NINES = [9, 99, 99.9, 999.9, *(10**digits - less for digits in range(3, 11) for less in (1, 2, 3))]
+_BESIDE_NINES = [7, 8, 66, 77, 88, 88.8, 97, 98, 666, 777, 888, 888.8, 7777, 8888]
 _HIGH = np.array([*_NINES, *_BESIDE_NINES], float)
 _LOW = np.array([*-_HIGH, *range(-6, 0)], float)
 _SAYS_SO = re.compile(

@@ -1,5 +1,6 @@
 """The outcome's two values, and which of them is the event."""
 
+import re
 from shlex import quote
 
 import pandas as pd
@@ -7,9 +8,8 @@ import pandas as pd
 from logitchoice.data.cells import MISSING, is_text, label, listed, place, with_numbers
 from logitchoice.data.codes import Labels, named, with_labels
 from logitchoice.data.columns import NO, YES, as_factor, spelling
+from logitchoice.encoding import EVENTS
 from logitchoice.errors import InputError, require
-
-EVENTS = {"1", "true", "yes", "checked", "case", "positive", "pos", "present"}
 
 
 def as_outcome(values: pd.Series, labels: Labels, notes: list[str]) -> pd.Series:
@@ -36,23 +36,25 @@ def event_and_other(
         wanted = {spelling(label(asked)), label(pd.to_numeric(asked, "coerce"))}
         if labels:
             wanted = set(map(spelling, outcome[named(codes, label(asked), labels)].unique()))
-    elif labels and coded == {"0", "1"}:
-        wanted = {spelling(level) for level, code in code_of.items() if code == "1"}
-    elif {spelling(first), spelling(second)} <= YES | NO:
-        wanted = YES
-    else:
-        wanted = set() if {first, second} == {"1", "2"} else EVENTS
-    for event, other in (second, first), (first, second):
-        if spelling(event) in wanted:
-            return event, other
+        found = [level for level in (second, first) if spelling(level) in wanted]
+        require(found, f"The event {asked!r} is not in {outcome.name!r}: use {first} or {second}.")
+        return (second, first) if found[0] == second else (first, second)
+
+    # A survey may put the code before each word, as in "1 - Yes".
+    words = {level: re.sub(r"^\d+\W+(?=[^\W\d])", "", spelling(level)) for level in (first, second)}
+    telling = YES if set(words.values()) <= YES | NO else EVENTS
+    events = {level for level in words if words[level] in telling}
+    if labels and coded == {"0", "1"}:
+        events |= {level for level in words if code_of[level] == "1"}
+    ambiguous = {first, second} == {"1", "2"} or (coded == {"1", "2"} and not events)
     require(
-        asked is None, f"The event {asked!r} is not in {outcome.name!r}: use {first} or {second}."
+        not ambiguous and len(events) < 2,
+        f"Either value of the outcome {outcome.name!r}, which is coded "
+        f"{' and '.join(sorted(coded))}, could be the event. Add --event {quote(first)} or "
+        f"--event {quote(second)}.",
     )
-    require(
-        coded != {"1", "2"},
-        f"The outcome {outcome.name!r} is coded 1 and 2, and either could be the event. Add "
-        f"--event {quote(first)} or --event {quote(second)}.",
-    )
+    if events:
+        return (first, second) if first in events else (second, first)
     weights = 1 if counts is None else pd.to_numeric(counts, "coerce")
     rarer = ((outcome == first) * weights).sum() < ((outcome == second) * weights).sum()
     return (first, second) if rarer else (second, first)
@@ -64,6 +66,8 @@ def _require_two_values(outcome: pd.Series, asked: object) -> None:
         return
     values = listed(f"{level} ({count:,})" for level, count in counts.items())
     message = f"The outcome {outcome.name!r} must have two values, but has {values or 'none'}."
+    if len(counts) == 1 and outcome.hasnans:
+        message += f" If its {outcome.isna().sum():,} blank cells mean no, write that in them."
     if len(counts) > 2:
         rarest = counts.index[-1]
         message += (

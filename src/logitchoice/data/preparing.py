@@ -93,6 +93,9 @@ def prepare(
                 left_out[name] = term.reason
             else:
                 terms[name] = term
+    for name in grouping:
+        with _noting(questions):
+            ambiguities.check_for_blocks(written[name])
     groups_read = {name: _group_labels(written[name]) for name in grouping}
     rows = pd.DataFrame(terms | groups_read | {outcome: labels}, index=labels.index)
     if not counting:

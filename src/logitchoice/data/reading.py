@@ -57,7 +57,7 @@ def read_table(
     except UnicodeError as error:
         raise InputError(
             f"{path.name} is not {encoding or 'UTF-8'} text. Save it as CSV UTF-8, or name its "
-            "encoding, as in --encoding cp1252. A workbook's name must end in .xlsx."
+            "encoding, as in --encoding cp1252 or utf-16. A workbook's name must end in .xlsx."
         ) from error
 
 
@@ -144,7 +144,8 @@ def _read_text(path: Path, encoding: str | None, unnamed: str | None) -> pd.Data
 def _dialect(text: str) -> tuple[str, list[list[str]]]:
     """The separator that splits most lines into equally many fields, and those first lines."""
     samples, agreeing = {}, {}
-    for separator in "\t;|,":  # a tie goes to the rarer sign, as commas may be decimal marks
+    # A tie goes to the rarer sign, as commas may be decimal marks. R's write.table uses spaces.
+    for separator in " " if re.match(r'("[^"\n]*" )+"[^"\n]*"\n', text) else "\t;|,":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         try:
             samples[separator] = list(islice(reader, SAMPLE_ROWS))
