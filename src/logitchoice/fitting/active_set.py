@@ -21,7 +21,7 @@ class ActiveSet(NamedTuple):
     """Arrays by *place*: the k active columns come first, then those watched for entry."""
 
     column: Array
-    coef: Array  # this and the next ten move with their column
+    coef: Array
     score: Array  # the gradient of the log-likelihood, zⱼ · residual
     factor: Array
     sign: Array
@@ -55,8 +55,12 @@ def empty(column: Array, most: int, length: int) -> ActiveSet:
 
 @inner_kernel
 def swap(active: ActiveSet, a: int, b: int) -> None:
+    """Exchange two places, in every array that goes by place."""
     active.column[a], active.column[b] = active.column[b], active.column[a]
-    for row in active[1:12]:
+    for row in (
+        active.coef, active.score, active.factor, active.sign, active.last_coef, active.last_score,
+        active.old_coef, active.old_score, active.drift, active.gradient, active.ridge,
+    ):  # fmt: skip
         row[a], row[b] = row[b], row[a]
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logitchoice.fitting.compiler import entry, inner_kernel, kernel, summing_kernel
+from logitchoice.fitting.compiler import entry, kernel, leaf_kernel, summing_kernel
 from logitchoice.fitting.layout import VECTOR, Array, aligned, padded
 from logitchoice.fitting.link import SATURATED, glm_terms
 from logitchoice.fitting.products import BLOCK, combine, dot, gram, project
@@ -41,12 +41,28 @@ class Fit(NamedTuple):
     iterations: int
 
 
-@inner_kernel
-def _judge_step(margin: Array, change: Array, n: int) -> tuple[bool, bool]:
+class _Work(NamedTuple):
+    """The arrays of one fit: by column, by observation, and the information's root."""
+
+    coef: Array
+    step: Array
+    score: Array
+    aliased: Array
+    margin: Array
+    change: Array  # in the margin, under the step
+    residual: Array
+    weight: Array
+    root: Array
+
+
+@leaf_kernel
+def _judge_step(data: Data, which: Array, work: _Work) -> tuple[bool, bool]:
     """Whether a step has died away, and whether it helps some row while harming none.
 
     The first shows that a maximum exists, and the second that the data are separated.
     """
+    margin, change, n = work.margin, work.change, data.n
+    combine(data.z, which, len(which), work.step, change, 0, len(change))
     moving, gain, harm = 0, 0.0, 0.0
     for i in range(n):
         # A row far on the right side may move freely, so long as it stays there.
@@ -74,92 +90,135 @@ def _least_end(deviance: float, residual: Array, n: int, steps: int) -> float:
 
 
 @kernel
-def _newton(
-    data: Data, which: Array, start: Array, linear_penalty: Array, limit: int, to_beat: float
-) -> Fit:
-    """From ``start``, halving any step that does harm; with no start, step for step as R's glm."""
+def _new_work(k: int, length: int) -> _Work:
+    rows, root = aligned(4, length, np.float64), aligned(k, padded(k, VECTOR), np.float64)
+    coef, step, score, aliased = np.zeros(k), np.zeros(k), np.empty(k), np.zeros(k, np.bool_)
+    return _Work(coef, step, score, aliased, rows[0], rows[1], rows[2], rows[3], root)
+
+
+@leaf_kernel
+def _deviance(z: Array, which: Array, work: _Work, like_r: bool) -> float:
+    """That of the current coefficients. It also sets the residuals and weights."""
+    deviance, length = 0.0, z.shape[1]
+    for lo in range(0, length, BLOCK):
+        hi = min(lo + BLOCK, length)
+        combine(z, which, len(which), work.coef, work.margin, lo, hi)
+        deviance += glm_terms(z, work.margin, work.residual, work.weight, lo, hi, like_r)
+    return deviance
+
+
+@kernel
+def _newton_step(data: Data, which: Array, work: _Work, linear_penalty: Array) -> float:
+    """Set the step, and mark aliased columns. Returns the fall in deviance that it promises."""
     z, k, length = data.z, len(which), data.z.shape[1]
-    like_r, penalised = len(start) == 0, len(linear_penalty) > 0
-    coef, step, score = np.zeros(k) if like_r else start.copy(), np.zeros(k), np.empty(k)
-    rows = aligned(4, length, np.float64)
-    margin, change, residual, weight = rows[0], rows[1], rows[2], rows[3]
-    root, aliased = aligned(k, padded(k, VECTOR), np.float64), np.zeros(k, np.bool_)
-    previous, decrement, rank, finite = np.inf, np.inf, k, False
-    # With nearly a column for each row, R's steps can run away at any time, and land anywhere.
-    steady = like_r and k < 0.75 * data.n
-    for iteration in range(limit + 1):
-        deviance = 0.0
-        root.fill(0)
-        score.fill(0)
-        for lo in range(0, length, BLOCK):
-            hi = min(lo + BLOCK, length)
-            if like_r and iteration == 0:  # R starts with probability 3/4 on each row's own class
-                deviance = -2 * data.n * math.log(0.75)
-                for i in range(lo, hi):
-                    weight[i] = 0.75 * 0.25
-                    residual[i] = weight[i] * math.log(3) + 0.25  # weight × working response
-            else:
-                combine(z, which, k, coef, margin, lo, hi)
-                deviance += glm_terms(z, margin, residual, weight, lo, hi, like_r)
-                may_stop = steady and hi == length and deviance < SEPARATED
-                if may_stop and _least_end(deviance, residual, data.n, limit - iteration) > to_beat:
-                    deviance = decrement = np.inf
-                    break
-            project(z, which, k, residual, score, lo, hi)
-            gram(z, which, k, weight, root, lo, hi)
-        objective = deviance
-        for a in range(len(linear_penalty)):
-            objective += 2 * linear_penalty[a] * coef[a]
-            score[a] -= linear_penalty[a]
-        no_worse = objective <= previous + 1e-7 * (1 + previous)
-        if not (like_r or no_worse):
-            for a in range(k):
-                step[a] /= 2
-                coef[a] -= step[a]
-            continue
-        if like_r and deviance == np.inf:  # abandoned
-            break
-        steady &= deviance <= previous
+    work.root.fill(0)
+    work.score.fill(0)
+    for lo in range(0, length, BLOCK):
+        hi = min(lo + BLOCK, length)
+        project(z, which, k, work.residual, work.score, lo, hi)
+        gram(z, which, k, work.weight, work.root, lo, hi)
+    for a in range(len(linear_penalty)):
+        work.score[a] -= linear_penalty[a]
+    if not cholesky(work.root, k, work.aliased, _SMALLEST_PIVOT):
+        orthogonalise(z, which, work.weight, data.tolerance, work.aliased, work.root)
+    for a in range(k):
+        work.step[a] = work.score[a]
+    solve(work.root, k, work.step)
+    return dot(work.step, work.score, k)
 
-        if not like_r:
-            aliased.fill(False)
-        if not cholesky(root, k, aliased, _SMALLEST_PIVOT):
-            orthogonalise(z, which, weight, data.tolerance, aliased, root)
-        if iteration == 0 or not like_r:
-            rank = k
-            for a in range(k):
-                rank -= aliased[a]
-        for a in range(k):
-            step[a] = score[a]
-        solve(root, k, step)
-        decrement = dot(step, score, k)
-        converged = decrement < _CONVERGED
-        if like_r:
-            converged = abs(deviance - previous) < _R_CONVERGED * (deviance + 0.1)
-        if converged:
-            combine(z, which, k, step, change, 0, length)
-            finite, separates = _judge_step(margin, change, data.n)
-            if like_r or finite or (separates and not penalised):
-                break
-        if iteration == limit or (deviance < SEPARATED and not (like_r or penalised)):
-            break
-        previous = objective
-        for a in range(k):
-            coef[a] += step[a]
 
-    if like_r:  # R's deviance and weights are true only where no probability is saturated
-        for i in range(data.n):
-            finite &= abs(margin[i]) <= SATURATED
-    elif finite:
-        deviance -= decrement
-        for a in range(k):
-            coef[a] += step[a]
+@leaf_kernel
+def _rank(work: _Work) -> int:
+    rank = 0
+    for aliased in work.aliased:
+        rank += not aliased
+    return rank
+
+
+@leaf_kernel
+def _move(work: _Work, share: float) -> None:
+    for a in range(len(work.coef)):
+        work.coef[a] += share * work.step[a]
+
+
+@kernel
+def _result(
+    which: Array,
+    work: _Work,
+    deviance: float,
+    rank: int,
+    finite: bool,
+    decrement: float,
+    steps: int,
+) -> Fit:
     # Near a maximum the deviance can fall by about the decrement. Ten times that is a safe margin.
     lower_bound = max(deviance - 1e-6 - 10 * decrement, 0.0) if decrement < 1e-2 else 0.0
     return Fit(
-        which, coef, deviance, rank, finite, lower_bound, step, decrement, root, residual, weight,
-        iteration + 1,
+        which, work.coef, deviance, rank, finite, lower_bound, work.step, decrement, work.root,
+        work.residual, work.weight, steps,
     )  # fmt: skip
+
+
+@kernel
+def _as_in_r(data: Data, which: Array, to_beat: float) -> Fit:
+    """Step for step as R's glm. A separated fit that cannot get below ``to_beat`` is abandoned."""
+    k, none = len(which), np.empty(0)
+    work = _new_work(k, data.z.shape[1])
+    # R starts with probability 3/4 on each row's own class.
+    work.weight.fill(0.75 * 0.25)
+    work.residual.fill(0.75 * 0.25 * math.log(3) + 0.25)  # weight × working response
+    deviance, decrement = -2 * data.n * math.log(0.75), _newton_step(data, which, work, none)
+    rank, finite = _rank(work), False
+    # With nearly a column for each row, R's steps can run away at any time, and land anywhere.
+    steady = k < 0.75 * data.n
+    for iteration in range(1, _R_ITERATIONS + 1):
+        _move(work, 1.0)
+        previous, deviance = deviance, _deviance(data.z, which, work, True)
+        if steady and deviance < SEPARATED:
+            least = _least_end(deviance, work.residual, data.n, _R_ITERATIONS - iteration)
+            if least > to_beat:
+                return _result(which, work, np.inf, rank, False, np.inf, iteration + 1)
+        steady &= deviance <= previous
+        decrement = _newton_step(data, which, work, none)
+        if abs(deviance - previous) < _R_CONVERGED * (deviance + 0.1):
+            finite, _ = _judge_step(data, which, work)
+            break
+    for i in range(data.n):  # R's deviance and weights are true only where nothing is saturated
+        finite &= abs(work.margin[i]) <= SATURATED
+    return _result(which, work, deviance, rank, finite, decrement, iteration + 1)
+
+
+@kernel
+def _damped(data: Data, which: Array, start: Array, linear_penalty: Array, limit: int) -> Fit:
+    """From ``start``, halving any step that does harm. With no penalty, separation ends it."""
+    k, may_separate = len(which), len(linear_penalty) == 0
+    work = _new_work(k, data.z.shape[1])
+    for a in range(k):
+        work.coef[a] = start[a]
+    previous, decrement, rank, finite = np.inf, np.inf, k, False
+    for iteration in range(limit + 1):
+        objective = deviance = _deviance(data.z, which, work, False)
+        for a in range(len(linear_penalty)):
+            objective += 2 * linear_penalty[a] * work.coef[a]
+        if not objective <= previous + 1e-7 * (1 + previous):
+            for a in range(k):
+                work.step[a] /= 2
+            _move(work, -1.0)
+            continue
+        work.aliased.fill(False)
+        decrement = _newton_step(data, which, work, linear_penalty)
+        rank, separated = _rank(work), deviance < SEPARATED
+        if decrement < _CONVERGED:
+            finite, separates = _judge_step(data, which, work)
+            separated |= separates
+        if finite or (separated and may_separate) or iteration == limit:
+            break
+        previous = objective
+        _move(work, 1.0)
+    if finite:
+        deviance -= decrement
+        _move(work, 1.0)
+    return _result(which, work, deviance, rank, finite, decrement, iteration + 1)
 
 
 @entry
@@ -171,18 +230,18 @@ def fit(data: Data, which: Array, start: Array, linear_penalty: Array, to_beat: 
     """
     none = np.empty(0)
     if len(linear_penalty):
-        return _newton(data, which, start, linear_penalty, 100, np.inf)
+        return _damped(data, which, start, linear_penalty, 100)
     if len(start):
-        warm = _newton(data, which, start, none, 8, np.inf)
+        warm = _damped(data, which, start, none, 8)
         if warm.finite and warm.rank == len(which):
             return warm
-    as_in_r = _newton(data, which, none, none, _R_ITERATIONS, to_beat)
+    as_in_r = _as_in_r(data, which, to_beat)
     abandoned = as_in_r.deviance == np.inf
     if as_in_r.finite or as_in_r.deviance < SEPARATED or abandoned:
         return as_in_r
     # R may have run away from a maximum, or have stopped short of one that an outlier hides.
     start = as_in_r.coef if as_in_r.lower_bound > 0 else np.zeros(len(which))
-    careful = _newton(data, which, start, none, 1000, np.inf)
+    careful = _damped(data, which, start, none, 1000)
     if not careful.finite:
         return as_in_r
     if careful.rank == as_in_r.rank:
@@ -196,7 +255,7 @@ def fit(data: Data, which: Array, start: Array, linear_penalty: Array, to_beat: 
         for i in range(data.n):
             z[j, i] /= max(margin[i], 1.0)
     start = np.zeros(len(which))
-    scaled = _newton(Data(z, data.n, data.tolerance), which, start, none, 1000, np.inf)
+    scaled = _damped(Data(z, data.n, data.tolerance), which, start, none, 1000)
     if not scaled.finite or scaled.rank < as_in_r.rank:
         return as_in_r
     return Fit(which, careful.coef, careful.deviance, as_in_r.rank, True, 0.0, *careful[6:])
