@@ -110,7 +110,7 @@ def test_lasso_fits_meet_the_optimality_conditions(trouble, shape):
     for seed in range(4):
         problem = to_problem(*table(seed, trouble, *shape))
         choice = lc.Lasso().choose(problem)
-        curve, place = choice.detail
+        curve, place = choice.curve, choice.place
         assert "not_converged" not in choice.notes
         assert not curve.coefs[0, 1:].any()  # exactly zero at the largest penalty
         model = choice.model
@@ -124,7 +124,7 @@ def test_the_lasso_is_optimal_with_more_active_duplicates_than_rows():
     rng = np.random.default_rng(0)
     x = rng.standard_normal((30, 20))
     problem = lc.Problem(np.repeat(x, 6, axis=1), x[:, :6].sum(axis=1) + rng.logistic(size=30) > 0)
-    curve, _ = lc.Lasso().choose(problem).detail
+    curve = lc.Lasso().choose(problem).curve
     assert np.count_nonzero(curve.coefs[-1]) > problem.n + 8
     for level, coef in zip(curve.lambdas, curve.coefs, strict=True):
         model = problem.model(np.arange(problem.p + 1), coef)

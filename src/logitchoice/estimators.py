@@ -82,13 +82,13 @@ class Selector(ClassifierMixin, SelectorMixin, BaseEstimator):
         return self
 
     def _describe(self, problem: Problem, choice: Choice) -> None:
-        if isinstance(choice.detail, penalised.Tuning):
-            curve, place = choice.detail
+        if isinstance(choice, penalised.Tuned):
+            curve, place = choice.curve, choice.place
             self.lambda_, self.lambdas_ = float(curve.lambdas[place]), curve.lambdas
             self.coef_path_ = curve.coefs[:, 1:] / problem.spread[1:]
             self.scoring_, self.cv_scores_, self.cv_errors_ = curve.scoring, curve.mean, curve.error
-        elif isinstance(self, searches.Stepwise) and choice.detail is not None:
-            self.moves_ = [problem.terms.names[term] for term in choice.detail]
+        if choice.moves is not None:
+            self.moves_ = [problem.terms.names[term] for term in choice.moves]
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         if isinstance(X := as_pandas(X), pd.DataFrame):

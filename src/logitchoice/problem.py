@@ -92,11 +92,12 @@ class Choice:
         notes: One word for each fall-back that was needed. Results count them.
     """
 
-    def __init__(
-        self, terms: Iterable[int] | None, model: Any, notes: Iterable[str] = (), detail: Any = None
-    ) -> None:
+    moves: list[int] | None = None  # the terms that a stepwise search dropped or added, in order
+    search_seconds = 0.0  # what an exact search cost, from a count of its work
+
+    def __init__(self, terms: Iterable[int] | None, model: Any, notes: Iterable[str] = ()) -> None:
         self.terms = None if terms is None else _positions(terms)
-        self._model, self.detail = model, detail
+        self._model = model
         self.notes = (notes,) if isinstance(notes, str) else tuple(notes)
 
     @cached_property
@@ -135,10 +136,10 @@ class Problem:
         self.x.flags.writeable = self.y.flags.writeable = False  # every strategy sees them
         self._memory: dict[Hashable, Any] = {}
 
-    def ml_choice(self, terms: Iterable[int], notes: Any = (), detail: Any = None) -> Choice:
+    def ml_choice(self, terms: Iterable[int], notes: Any = ()) -> Choice:
         """Choose these terms, by position, and fit them by maximum likelihood."""
         chosen = _positions(terms)
-        choice = Choice(chosen, lambda: self.ml_model(self.columns(chosen)), notes, detail)
+        choice = Choice(chosen, lambda: self.ml_model(self.columns(chosen)), notes)
         small_and_finite = self.p <= 10 and self.full_fit.finite  # then so is every subset's fit
         if not small_and_finite and not self.ml_fit(self.columns(chosen)).finite:
             choice.notes += ("separated",)

@@ -96,7 +96,7 @@ def _seconds(table: Table, name: str, trial: Problem) -> float | str:
     try:
         if exact and strategy.has_bound:
             strategy.effort = allowed / search_seconds(trial.n)
-            return strategy.choose(trial).detail
+            return strategy.choose(trial).search_seconds
         if isinstance(strategy, Lasso | Ridge):  # too few events would fail every replicate
             validation(table.problem, strategy.cv, strategy.random_state)
             _check_folds_of_a_split(trial, strategy)

@@ -1,7 +1,7 @@
 """Strategies that penalise the coefficients, with the penalty chosen by cross-validation."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -20,9 +20,12 @@ _RIDGE_GRID = np.geomspace(100, 1e-4, 25)
 _RIDGE_EXTENSIONS = np.geomspace(1e-4, 1e-12, 33)[1:].reshape(2, -1)
 
 
-class Tuning(NamedTuple):
-    curve: Curve
-    place: int
+class Tuned(Choice):
+    """A choice with its cross-validation curve, and the place of the chosen λ on it."""
+
+    def __init__(self, terms: Any, model: Any, notes: Any, curve: Curve, place: int) -> None:
+        super().__init__(terms, model, notes)
+        self.curve, self.place = curve, place
 
 
 @dataclass(eq=False, repr=False)
@@ -58,7 +61,7 @@ class Lasso:
             unpenalised = which if self.refit else problem.columns(keep)
             if not problem.ml_fit(unpenalised).finite:
                 notes += ("separated",)
-        return Choice(keep | problem.terms_of(which), finish, notes, Tuning(curve, place))
+        return Tuned(keep | problem.terms_of(which), finish, notes, curve, place)
 
     def seconds(self, size: Size) -> float:
         return 5e-4 + 9e-8 * size.n * (size.p + 4) + 7e-9 * min(size.n / 2, size.p) ** 3
@@ -119,7 +122,7 @@ class Ridge:
             notes += ("separated",)
         which = np.flatnonzero(problem.spread < np.inf)
         model = problem.model(which, curve.coefs[place, which])
-        return Choice(keep | problem.terms_of(which), model, notes, Tuning(curve, place))
+        return Tuned(keep | problem.terms_of(which), model, notes, curve, place)
 
     def seconds(self, size: Size) -> float:
         return 1e-3 + 9e-8 * size.n * (size.p + 4) + 1.5e-8 * min(size.n, size.p) ** 3

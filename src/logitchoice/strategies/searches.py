@@ -97,7 +97,9 @@ class BestSubset:
         else:
             tied = [models.terms(row) for row, score in enumerate(scores) if score <= lowest + TIE]
         best = min(tied, key=lambda terms: (len(terms), sorted(terms)))
-        return problem.ml_choice(best, notes, detail=models.work * _SECONDS_EACH)
+        choice = problem.ml_choice(best, notes)
+        choice.search_seconds = models.work * _SECONDS_EACH
+        return choice
 
     @property
     def has_bound(self) -> bool:
@@ -182,8 +184,9 @@ class Stepwise:
             problem.data, place, len(free), first, price, drops, adds, bool(self.exhaustive)
         )
         notes = ("first_columns",) if drops and problem.p >= problem.n else ()
-        moved = [free[move] for move in moves]
-        return problem.ml_choice(keep | problem.terms_of(which), notes, detail=moved)
+        choice = problem.ml_choice(keep | problem.terms_of(which), notes)
+        choice.moves = [free[move] for move in moves]
+        return choice
 
     def seconds(self, size: Size) -> float:
         k = min(size.n, size.p)

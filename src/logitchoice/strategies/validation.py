@@ -116,13 +116,15 @@ class Validation:
 
     def curve(self, paths: Paths, scoring: str, notes: tuple[str, ...] = ()) -> Curve:
         one_of("scoring", scoring, SCORINGS)
+        if scoring == "auc" and self.rows_per_fold < 10:
+            return self.curve(paths, "deviance", (*notes, "deviance_for_auc"))
         code = SCORINGS.index(scoring)
         by_fold = held_out_scores(self.z, self.rows, self.edges, self.path_of, paths, code)
         sizes = self.edges[1:] - self.edges[:-1]
         if scoring == "auc":
             scored = ~np.isnan(by_fold[:, 0])  # a fold of one class has none
             by_fold, sizes = by_fold[scored], sizes[scored]
-            if self.rows_per_fold < 10 or len(by_fold) < 3:
+            if len(by_fold) < 3:
                 return self.curve(paths, "deviance", (*notes, "deviance_for_auc"))
         notes += ("folds_left_out",) if len(by_fold) < self.parts else ()
         notes += () if paths.converged else ("not_converged",)
