@@ -73,6 +73,17 @@ def test_joined_runs_keep_own_measures_other_strategies_and_each_replicate_once(
         lc.summarize(pd.concat([aic, lc.simulate(BOTH[1], {"aic": "bic"}, 30)]))
 
 
+def test_a_constant_measure_of_ones_own_is_no_setting_and_rows_from_before_still_open():
+    plain = lc.simulate(BOTH[1], ["aic"], 30)
+    own = lc.simulate(BOTH[1], ["aic"], 30, measures={"one": lambda s, c: 1})
+    assert lc.Results.from_runs(pd.concat([plain, own])).mean("aic", "one") == (1, 0)
+    own = lc.simulate(BOTH[1], ["aic"], 30, measures={"first": lambda s, c: 0 in c.terms})
+    joined = pd.concat([plain, own, lc.simulate(lc.Discrimination(5, 100), ["aic"], 5)])
+    pd.testing.assert_frame_equal(
+        lc.summarize(joined.drop(columns="measures")), lc.summarize(joined)
+    )
+
+
 def test_rows_survive_a_csv_file(tmp_path):
     runs = lc.simulate(BOTH, ["mdl", "bic"], 30)
     runs.to_csv(tmp_path / "runs.csv", index=False)
@@ -89,14 +100,13 @@ def test_a_paired_difference_uses_the_replicates_that_both_have():
     assert difference == pytest.approx((paired.mean(), paired.sem()))
 
 
-def test_the_frontier_is_the_lower_envelope_with_its_close_calls():
+def test_the_frontier_is_the_lower_envelope():
     frontier = lc.Frontier(lc.study(BOTH, lc.KARHUNEN, 400))
-    segments, close = frontier.segments(5), frontier.close_calls(5)
+    segments = frontier.segments(5)
     assert len(segments) > 1 and (segments["start"].iloc[0], segments["end"].iloc[-1]) == (0, 5)
     for phi in np.linspace(0.013, 4.99, 200):
         winner = segments.query("start <= @phi < end")["strategy"].item()
         assert frontier.loss(winner, phi) == min(frontier.loss(name, phi) for name in lc.KARHUNEN)
-        assert (len(frontier.optimal(phi)) > 1) == any(low <= phi <= high for low, high in close)
 
 
 @pytest.mark.parametrize("sensitivity", ["sens1", "sens2"])

@@ -72,7 +72,7 @@ def frontier():
     results = lc.study([lc.Algorithm1(100, true_terms=d) for d in (0, 1)], ["aic", "bic"], 300)
     lowest = lc.Frontier(results.where(n=100))
     numbers = [*results.mean("aic", "spec"), *results.difference("aic", "bic", "sens2")]
-    return [*numbers, lowest.loss("bic", 2), *lowest.segments(3)["end"], *lowest.close_calls(3)[0]]
+    return [*numbers, lowest.loss("bic", 2), *lowest.segments(3)["end"]]
 
 
 EXAMPLES = readme, extending, input_files, papers_designs, your_design, frontier

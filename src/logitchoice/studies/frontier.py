@@ -1,7 +1,6 @@
 """The lowest loss, 1 − spec + φ (1 − sensitivity), as a function of φ."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -91,16 +90,9 @@ class Frontier:
         """The strategies, from the lowest loss up."""
         return sorted(self.lines, key=lambda name: self.loss(name, phi))
 
-    def _shortfall(self, name: str, other: str) -> tuple[Estimate, Estimate]:
-        """How far one strategy falls short of another, in specificity and in sensitivity."""
-        return (
-            self.results.difference(other, name, "spec"),
-            self.results.difference(other, name, self.sensitivity),
-        )
-
     def excess(self, name: str, over: str, phi: float) -> Estimate:
         """One strategy's loss less another's, with its paired error."""
-        spec, sens = self._shortfall(name, over)
+        spec, sens = (self.results.difference(over, name, m) for m in ("spec", self.sensitivity))
         return Estimate(spec.value + phi * sens.value, math.hypot(spec.error, phi * sens.error))
 
     def optimal(self, phi: float) -> list[str]:
@@ -138,31 +130,14 @@ class Frontier:
 
         The rules that use no data are not in this race, as they are in :meth:`advice`.
         """
+        require(phi_max > 0, f"phi_max must be positive, not {phi_max}.")
         pairs = combinations(self.lines.values(), 2)
         crossings = [(a1 - a0) / (b0 - b1) for (a0, b0), (a1, b1) in pairs if b0 != b1]
-        runs = _runs(crossings, phi_max, lambda phi: self.ranking(phi)[0]) if self.lines else []
+        inside = sorted({round(float(phi), 12) for phi in crossings if 0 < phi < phi_max})
+        runs: list[tuple[str, float, float]] = []
+        for start, end in pairwise([0.0, *inside, float(phi_max)] if self.lines else []):
+            winner = self.ranking(min((start + end) / 2, start + 1))[0]  # the last may be endless
+            if runs and runs[-1][0] == winner:
+                start = runs.pop()[1]
+            runs.append((winner, start, end))
         return pd.DataFrame(runs, columns=["strategy", "start", "end"])
-
-    def close_calls(self, phi_max: float) -> list[tuple[float, float]]:
-        """The ranges of φ in which the runner-up is within Monte Carlo error of the winner."""
-        edges = list(self.segments(phi_max)["end"])
-        for pair in combinations(self.lines, 2):
-            (a, a_error), (b, b_error) = self._shortfall(*pair)
-            # The gap a + φ b is CLOSE errors wide at the roots of this quadratic in φ.
-            quadratic = b**2 - (CLOSE * b_error) ** 2, 2 * a * b, a**2 - (CLOSE * a_error) ** 2
-            edges += list(np.roots(np.nan_to_num(quadratic)).real)
-        runs = _runs(edges, phi_max, lambda phi: len(self.optimal(phi)) > 1) if self.lines else []
-        return [(start, end) for close, start, end in runs if close]
-
-
-def _runs(edges: list[float], phi_max: float, answer: Callable[[float], Any]) -> list[tuple]:
-    """Each answer with the range of φ on which it holds, given that it changes only at edges."""
-    require(phi_max > 0, f"phi_max must be positive, not {phi_max}.")
-    inside = sorted({round(float(phi), 12) for phi in edges if 0 < phi < phi_max})
-    runs: list[tuple] = []
-    for start, end in pairwise([0.0, *inside, float(phi_max)]):
-        found = answer(min((start + end) / 2, start + 1))  # the last piece may be endless
-        if runs and runs[-1][0] == found:
-            start = runs.pop()[1]
-        runs.append((found, start, end))
-    return runs

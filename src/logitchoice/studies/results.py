@@ -1,5 +1,6 @@
 """Means and paired differences, with their Monte Carlo errors."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from logitchoice.studies.tally import Tally, Weights
 CLOSE = 2  # Monte Carlo errors within which two results count as level
 SIMILAR = 0.02  # the largest difference in mean Gini that counts as similar
 ROW, WORDS = ["seed", "replicate", "strategy"], ["notes", "error"]
+MEASURED = "measures"  # the column that names a row's measures, so that joined runs keep them apart
 _JOIN = "To pair them, join their rows from simulate with Results.from_runs."
 
 
@@ -198,19 +200,27 @@ def _roles(runs: pd.DataFrame) -> tuple[list[str], list[str]]:
     require(isinstance(runs, pd.DataFrame), "Give one table from simulate. Join several by concat.")
     absent = [name for name in ROW + WORDS if name not in runs]
     require(not absent, f"These are not rows from simulate: they lack {', '.join(absent)}.")
+    if MEASURED in runs and runs[MEASURED].notna().all():
+        named = {name for names in runs[MEASURED].unique() for name in json.loads(names)}
+    else:
+        named = _unnamed_measures(runs)
     row_numbers = ["index", "Unnamed: 0"]  # from reset_index, or from a CSV file
-    settings = list(runs.loc[:, :"seed"].columns[:-1].difference(row_numbers, sort=False))
-    measures = list(runs.loc[:, "strategy":"notes"].columns[1:-1])
-    # pd.concat puts last any column that the first run lacked. A setting holds for a whole run, so
-    # each of its values is there from the first replicate on. A measure's values are not.
-    for name in runs.loc[:, "error":].columns[1:]:
-        is_setting = name not in MEASURES
-        if is_setting and runs[name].dtype.kind in "biuf":
-            having = runs[runs[name].notna()]
-            by_value = having.groupby([*settings, "seed", "strategy", name], dropna=False)
-            is_setting = by_value["replicate"].min().nunique() <= 1
-        (settings if is_setting else measures).append(name)
-    return settings, measures
+    others = runs.columns.difference([*ROW, *WORDS, MEASURED, *row_numbers], sort=False)
+    return [name for name in others if name not in named], [
+        name for name in others if name in named
+    ]
+
+
+def _unnamed_measures(runs: pd.DataFrame) -> set[str]:
+    """Rows that 0.2.0 saved have their measures before ``notes``, unless a join put them last.
+
+    A setting holds for a whole run, so each of its values is there from the first replicate on.
+    """
+    measures = {*runs.loc[:, "strategy":"notes"], *MEASURES}
+    for name in runs.loc[:, "error":].select_dtypes(["number", "bool"]):
+        if runs.groupby([name, "seed"])["replicate"].min().nunique() > 1:
+            measures.add(name)
+    return measures
 
 
 def _tally(label: dict[str, Any], rows: dict[str, Any], values: Any, measures: list[str]) -> Tally:

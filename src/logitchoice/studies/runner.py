@@ -1,5 +1,6 @@
 """Runs designs through strategies, in parallel, with the same result for any number of workers."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Any
@@ -13,7 +14,7 @@ from logitchoice.strategies.resolving import resolve
 from logitchoice.studies.cache import Store
 from logitchoice.studies.chunks import Chunk, Experiment
 from logitchoice.studies.measures import MEASURES, Measure
-from logitchoice.studies.results import ROW, WORDS, Results
+from logitchoice.studies.results import MEASURED, ROW, WORDS, Results
 from logitchoice.studies.samples import Sampler
 from logitchoice.studies.tally import Tally
 from logitchoice.studies.workers import compute
@@ -42,7 +43,8 @@ def simulate(
 
     Returns:
         One row for each design, replicate and strategy, with a column for each setting and each
-        measure. ``notes`` names fall-backs. A replicate with too few events fails for every
+        measure. ``measures`` lists which are the measures, and ``notes`` names fall-backs.
+        A replicate with too few events fails for every
         strategy, and ``error`` says why; any other error stops the run.
     """
     return _rows(list(_chunks(design, strategies, replicates, seed, MOST_ROWS, **options)))
@@ -74,6 +76,8 @@ def _rows(done: list[tuple[Experiment, range, Chunk]]) -> pd.DataFrame:
         columns[measure] = np.concatenate([_column(measure, one, chunk) for one, _, chunk in done])
     columns["notes"] = np.concatenate([chunk.notes.ravel() for chunk in chunks])
     columns["error"] = np.concatenate([chunk.errors for chunk in chunks]).repeat(len(names))
+    measured = pd.Categorical([json.dumps(list(one.measures)) for one in experiments])
+    columns[MEASURED] = measured[each_row]
     return settings.loc[each_row].reset_index(drop=True).join(pd.DataFrame(columns))
 
 
@@ -112,7 +116,7 @@ def _chunks(
     for one in designs:
         experiment = Experiment(one, named, _by_name(measures or one.measures), int(seed))
         for name in experiment.measures:
-            taken = name in (*one.label, *ROW, *WORDS)
+            taken = name in (*one.label, *ROW, *WORDS, MEASURED)
             require(not taken, f"{name} is a column of the results already. Rename that measure.")
         store = Store(experiment, cache, version)
         plan += [(experiment, store, at, store.has(at)) for at in experiment.chunks(replicates)]
