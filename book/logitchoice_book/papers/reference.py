@@ -76,3 +76,22 @@ def compare_with_reference(results: Path) -> pd.DataFrame:
         rows.insert(0, "cell", f"{name}: " + rows[key].astype(str).agg(" ".join, axis=1))
         parts.append(rows.drop(columns=key))
     return pd.concat(parts, ignore_index=True)
+
+
+def compare_verdicts(results: Path) -> pd.DataFrame:
+    """Each verdict of the reference run beside the build's, with a status as for a value."""
+    path, stored = results / "claims.csv", reference_table("claims")
+    built = pd.read_csv(path) if path.exists() else stored[:0]
+    built = built[["claim", "verdict"]].rename(columns={"verdict": "this run"})
+    rows = stored.rename(columns={"verdict": "reference"}).merge(built, "left", on="claim")
+    rows["status"] = np.where(rows["reference"] == rows["this run"], "agrees", "disagrees")
+    if (results / "applications.csv").exists():
+        real = pd.read_csv(results / "applications.csv")
+        # These verdicts rest on the datasets at hand. None turns on Pima, which few readers have.
+        if not real.query("dataset != 'pima'")["recomputed"].all():
+            differs = (rows["chapter"] == "real-datasets") & (rows["status"] == "disagrees")
+            rows.loc[differs, "status"] = "not recomputed"
+    rows.loc[rows["this run"].isna(), "status"] = "not in this build"
+    return rows.assign(cell="claims: " + rows["anchor"])[
+        ["cell", "reference", "this run", "status"]
+    ]
