@@ -22,7 +22,7 @@ execute:
   show_tb: true
 
 parse:
-  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath, linkify, smartquotes]
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath, linkify, smartquotes, substitution]
 
 latex:
   use_jupyterbook_latex: false

@@ -300,7 +300,7 @@ def test_the_cache_key_follows_code_and_package_but_not_prose(tmp_path, monkeypa
 def test_the_address_comes_from_the_git_remote_without_its_password(monkeypatch, remote, address):
     monkeypatch.setattr(addresses, "_git", lambda *arguments: remote)
     assert addresses.repository() == address
-    entry = addresses.fill((ROOT / "book" / "cite.md").read_text("utf-8"))
+    entry = addresses.substitutions()["citation"]
     assert (f"url    = {{{address}}}" in entry) == bool(address)
 
 

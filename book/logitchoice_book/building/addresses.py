@@ -6,9 +6,18 @@ import subprocess
 from contextlib import suppress
 from functools import cache
 
+import logitchoice
 from logitchoice_book.sources import PACKAGE
 
-LOCAL_INSTALL = "pip install .  # in a copy of the repository"
+_CITATION = """```bibtex
+@misc{logitchoice,
+  author = {{The logitchoice contributors}},
+  title  = {logitchoice: Choosing a logistic
+            regression model},
+  year   = {2027},
+%(url)s  note   = {Version %(version)s}
+}
+```"""
 
 
 @cache
@@ -43,12 +52,14 @@ def published() -> str | None:
     return os.environ.get("LOGITCHOICE_SITE", "").rstrip("/") or None
 
 
-def fill(text: str) -> str:
-    """A page's text with the repository's address, if it is known, in the places that want it."""
-    if address := repository():
-        text = text.replace(LOCAL_INSTALL, f"pip install git+{address}")
-        text = text.replace("the project's repository", f"[the project's repository]({address})")
-        text = text.replace(
-            "  note   = {V", f"  url    = {{{published() or address}}},\n  note   = {{V"
-        )
-    return text
+def substitutions(pdf: bool = False) -> dict[str, str]:
+    """What a page gets for each ``{{ name }}``, with the repository's address if it is known."""
+    address, name = repository(), "the project's repository"
+    source = f"git+{address}" if address else ".  # in a copy of the repository"
+    url = f"  url    = {{{published() or address}}},\n" if address else ""
+    return {
+        "repository": f"[{name}]({address})" if address else name,
+        "install": f"```bash\npip install {source}\n```",
+        "one_pdf": "<a href='book.pdf'>one PDF</a>" if pdf else "one PDF",
+        "citation": _CITATION % {"url": url, "version": logitchoice.__version__},
+    }

@@ -4,13 +4,13 @@ import json
 import os
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import joblib
 
@@ -65,7 +65,7 @@ def build(out: Path, values: Mapping[str, Any], options: Options, only: str | No
 
     with (
         tempfile.TemporaryDirectory(prefix="logitchoice-", ignore_cleanup_errors=True) as folder,
-        patch.dict(os.environ, _environment(options, started, Path(folder)) | folders),
+        _exported(_environment(options, started, Path(folder)) | folders),
         site.renderer(stage := Path(folder).resolve(), whole=not only) as renderer,
     ):
         if "real-datasets" in notebooks and not settings.offline():
@@ -116,6 +116,18 @@ def _needed_by(book: Mapping[str, Chapter], name: str) -> list[str]:
     """All the chapters whose results this one uses, directly or through another."""
     needed = [one for need in book[name].needs for one in (need, *_needed_by(book, need))]
     return [one for one in book if one in needed]
+
+
+@contextmanager
+def _exported(variables: Mapping[str, str]) -> Iterator[None]:
+    """Set these for the build and the processes that it starts, and then restore them all."""
+    before = dict(os.environ)
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
 
 
 def _environment(options: Options, started: float, stage: Path) -> dict[str, str]:

@@ -15,9 +15,7 @@ NUMBERED = re.compile(r'(?s)class="result [^>]*id="(.*?)".*?"caption-number">(.*
 INSTALL = """This is a chapter of *Choosing a logistic regression model*.
 To run it, install the book's package into the Python that runs this notebook:
 
-```bash
-{}
-```"""
+{{ install }}"""
 
 
 def make_plain(stage: Path) -> None:
@@ -35,7 +33,7 @@ def make_plain(stage: Path) -> None:
                     number = numbers.get(output.metadata.get("logitchoice", {}).get("of"))
                     text = f"**{number}.** {text}" if number else _plain(text, numbers, works)
                     output.data["text/markdown"] = text
-        first = addresses.fill(INSTALL.format(addresses.LOCAL_INSTALL))
+        first = _plain(INSTALL, numbers, works)
         notebook.cells.insert(0, nbformat.v4.new_markdown_cell(first, id="install"))
         for copy in path, stage / "html" / "_sources" / path.name:
             nbformat.write(notebook, copy)
@@ -50,6 +48,7 @@ def _plain(text: str, numbers: dict[str, str], works: Any) -> str:
 
     site = addresses.published()
     replacements: dict[str, Any] = {
+        r"\{\{ (\w+) \}\}": lambda found: addresses.substitutions().get(found[1], found[0]),
         r"\{cite:([tp])\}`(.*?)`": citation,
         r"\{numref\}`(.*?)`": lambda found: numbers.get(found[1], OMITTED_FIGURE),
         r"\{term\}`([^`<]*?)(\s*<[^`]*>)?`": r"*\1*",
@@ -64,7 +63,7 @@ def _plain(text: str, numbers: dict[str, str], works: Any) -> str:
     }
     for pattern, replacement in replacements.items():
         text = re.sub(pattern, replacement, text)
-    return addresses.fill(text)
+    return text
 
 
 def _authors(work: Any) -> str:

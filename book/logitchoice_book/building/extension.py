@@ -17,7 +17,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     os.environ.setdefault("TQDM_DISABLE", "1")
     app.add_config_value("logitchoice_one_chapter", False, "env")
     app.add_config_value("logitchoice_pdf", False, "env")
-    app.connect("source-read", fill_addresses)
     app.add_enumerable_node(NumberedTable, "table")
     app.connect("missing-reference", name_absent_figure)
     app.connect("config-inited", configure)
@@ -27,6 +26,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
 
 
 def configure(app: Sphinx, config: Config) -> None:
+    config.myst_substitutions = addresses.substitutions(config.logitchoice_pdf)
     theme = config.html_theme_options
     address = addresses.repository() or ""
     if address.startswith(("https://github.com/", "https://gitlab.com/")):  # which the theme knows
@@ -34,12 +34,6 @@ def configure(app: Sphinx, config: Config) -> None:
         theme["launch_buttons"]["binderhub_url"] = "https://mybinder.org"
     if config.logitchoice_one_chapter:
         config.suppress_warnings += ["ref", "myst.xref_missing"]
-
-
-def fill_addresses(app: Sphinx, docname: str, source: list[str]) -> None:
-    source[0] = addresses.fill(source[0])
-    if app.config.logitchoice_pdf:
-        source[0] = source[0].replace("as one PDF", "as <a href='book.pdf'>one PDF</a>")
 
 
 def unlink_absent_chapters(app: Sphinx, doctree: nodes.document, docname: str) -> None:
