@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import logitchoice as lc
 from logitchoice.data.datasets import load
 from logitchoice.studies.results import Estimate
-from logitchoice_book.chapters.shared import gini_rows, selection_rows
+from logitchoice_book.chapters.shared import agreement_figure, gini_rows, selection_rows
 from logitchoice_book.cli import main
 from logitchoice_book.papers import reference, theory, verdicts
 from logitchoice_book.papers.reference import judge
@@ -52,12 +52,21 @@ def test_the_second_reading_counts_exceptions_that_are_both_large_and_clear(miss
 
 def test_a_verdict_turns_when_its_evidence_does():
     design = lc.Discrimination(50, 100)
-    methods = lc.METHODS | {"step_ml": lc.Stepwise(exhaustive=False)}
-    swapped = methods | {"lasso": methods["step_ml"], "step_ml": methods["lasso"]}
+    methods = lc.resolve(["lasso_auc", "lasso_ml"]) | {"step_ml": lc.Stepwise(exhaustive=False)}
+    swapped = methods | {"lasso_auc": methods["step_ml"], "step_ml": methods["lasso_auc"]}
     for rivals, true in (methods, True), (swapped, False):
         trio = verdicts.Trio("Here", lc.study(design, rivals, 20))
-        assert trio.ordered().true == trio.ahead("lasso", "step_ml", verdicts.MUCH).true == true
+        assert trio.ordered().true == trio.beats("step_ml", verdicts.MUCH).true == true
         assert not trio.similar().true
+
+
+def test_the_agreement_figure_scales_each_difference_and_marks_each_strategy():
+    rows = pd.DataFrame({"strategy": ["aic", "bic"], "published": 0.5, "reproduced": [0.52, 0.45]})
+    figure = agreement_figure(rows.assign(difference=[0.02, -0.05], allowed=0.025), "strategy")
+    dots = figure.axes[1].collections[0]
+    assert dots.get_offsets()[:, 1].tolist() == pytest.approx([0.8, -2])
+    assert len({len(marker.vertices) for marker in dots.get_paths()}) == 2
+    assert [text.get_text() for text in figure.legends[0].texts] == ["AIC", "BIC"]
 
 
 @pytest.fixture(scope="module")

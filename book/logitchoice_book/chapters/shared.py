@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
 
-from logitchoice.labels import colours
+from logitchoice.strategies.catalogue import FROM_SECOND_PAPER, TO_SECOND_PAPER
 from logitchoice.studies import plots
 from logitchoice.studies.frontier import Frontier
-from logitchoice.studies.results import Results
+from logitchoice.studies.results import SIMILAR, Results
 from logitchoice_book import page
+from logitchoice_book.papers import reference
 from logitchoice_book.text import words
 
 SCORINGS = {"gini_probability": "probability", "gini": "link"}
+TIES_ALT = "Stacked bars that split each lead into what remains on the link and what ties cause."
 _COUNTS = ["mcse", "replicates", "failed", "fallbacks"]
 
 
@@ -23,10 +27,29 @@ def selection_rows(results: Results, scenario: str) -> pd.DataFrame:
 
 
 def gini_rows(results: Results, settings: list[str]) -> pd.DataFrame:
-    """The rows of ``discrimination.csv`` and ``applications.csv``."""
+    """The rows of ``discrimination.csv`` and ``applications.csv``, before `as_published`."""
     rows = results.summary.rename(columns={"strategy": "method", "estimate": "gini"})
     rows = rows.assign(scored_on=rows["measure"].map(SCORINGS)).dropna(subset="scored_on")
     return rows[[*settings, "method", "scored_on", "gini", "sd", *_COUNTS]].reset_index(drop=True)
+
+
+def as_published(rows: pd.DataFrame) -> pd.DataFrame:
+    """Result files name the methods as the second paper does."""
+    return rows.replace({"method": TO_SECOND_PAPER})
+
+
+def published_ginis(name: str) -> pd.DataFrame:
+    return reference.published(name).replace({"method": FROM_SECOND_PAPER})
+
+
+def fallbacks(results: Results, exhaustive: bool, shortcut: str) -> None:
+    """Count the fall-backs, and say if StepML took its shortcut, which these words name."""
+    page.fallbacks(results)
+    if not exhaustive and "step_ml" in results.strategies:
+        page.note(
+            f"On separated data, StepML takes {shortcut} in this run. For R's own sequence of "
+            "steps, rerun the chapter with `exhaustive` set to true."
+        )
 
 
 def advice_list(frontiers: Sequence[Frontier], phi_max: float) -> str:
@@ -43,24 +66,27 @@ def advice_list(frontiers: Sequence[Frontier], phi_max: float) -> str:
     return "\n".join(items)
 
 
+def agreement_figure(compared: pd.DataFrame, by: str) -> Figure:
+    figure, (values, gaps) = plots.panels(["The values", "Their differences"], 2.7)
+    look = plots.by_strategy(compared[by].unique(), by) | {"linewidth": 0, "s": 36}
+    scaled = compared["difference"] / compared["allowed"]
+    sns.scatterplot(compared, x="published", y="reproduced", ax=values, **look)
+    sns.scatterplot(compared, x="published", y=scaled, ax=gaps, **look)
+    values.axline((0.5, 0.5), slope=1, c="grey", lw=0.8)
+    values.set(xlabel="Published", ylabel="Reproduced")
+    gaps.axhspan(-1, 1, color="#3b86e01c", lw=0, zorder=0)
+    gaps.set(xlabel="Published", ylabel="Difference ÷ allowance")
+    plots.legend(figure)
+    return figure
+
+
 def show_agreement(compared: pd.DataFrame, keys: list[str], name: str, subject: str) -> str:
     """Draw and list published values beside ours. Returns a sentence on how many agree."""
     if compared.empty:
         page.say(sentence := "This run has no result at the paper's settings to compare with it.")
         return sentence
-    figure, (values, gaps) = plots.panels(["The values", "Their differences"], 2.7)
-    by = "strategy" if "strategy" in keys else "method"
-    for strategy, colour in colours(compared[by].unique()).items():
-        own = compared[compared[by] == strategy]
-        values.scatter(own["published"], own["reproduced"], 16, colour, label=words.label(strategy))
-        gaps.scatter(own["published"], own["difference"] / own["allowed"], 16, colour, zorder=3)
-    values.axline((0.5, 0.5), slope=1, c="grey", lw=0.8)
-    values.set(xlabel="Published", ylabel="Reproduced")
-    gaps.axhspan(-1, 1, color="#3b86e01c", lw=0)
-    gaps.set(xlabel="Published", ylabel="Difference ÷ allowance")
-    plots.legend(figure)
     page.figure(
-        figure,
+        agreement_figure(compared, "strategy" if "strategy" in keys else "method"),
         name,
         f"{subject}, published and reproduced. A dot inside the shaded band of (b) agrees.",
         "Reproduced against published values with a diagonal, and their scaled differences.",
@@ -73,35 +99,31 @@ def show_agreement(compared: pd.DataFrame, keys: list[str], name: str, subject: 
     page.say(sentence)
     rows = compared.sort_values("agrees", kind="stable")
     rows["verdict"] = rows["agrees"].map({True: "agrees", False: "DISAGREES"})
-    columns = [
-        "verdict",
-        "published",
-        "reproduced",
-        "allowed",
-        *rows.filter(["published_sd", "sd"]),
-    ]
+    columns = ["verdict", "published", "reproduced", "allowed"]
+    columns += list(rows.filter(["published_sd", "sd"]))
     table = words.labelled(rows[keys + columns]).set_index([words.label(key) for key in keys])
     caption = f"{subject}, value by value. Any disagreements come first."
     page.table(table, f"{name}-values", caption, {"published": "{:g}"}, fold=True)
     return sentence
 
 
-def lead_over(results: Results, method: str, leader: str = "lasso") -> pd.DataFrame:
-    """The leader's lead on probabilities in each design: what ties cause, and what remains."""
-    rows = []
-    for one in results:
-        lead, remains = (one.difference(leader, method, measure) for measure in SCORINGS)
-        row = {"lead": lead.value, "mcse": lead.error, "remains": remains.value}
-        row["ties"], row["separated"] = lead.value - remains.value, one.mean(method, "separated")[0]
-        rows.append(one.label | row)
-    return pd.DataFrame(rows)
+def split_lead(cell: Results) -> dict[str, Any]:
+    """The lasso's lead over StepML in one design: what ties cause, and what remains."""
+    lead, error = cell.difference("lasso_auc", "step_ml", "gini_probability")
+    remains = cell.difference("lasso_auc", "step_ml", "gini").value  # on the link
+    parts = {"lead": lead, "ties": lead - remains, "remains": remains}
+    clear = lead > 3 * error and lead > SIMILAR
+    separated = cell.mean("step_ml", "separated").value
+    return cell.label | parts | {"clear": clear, "separated": separated}
 
 
-def ties_figure(leads: pd.DataFrame, names: Sequence[str]) -> Any:
-    figure, (axes,) = plots.panels([""], 0.8 + 0.2 * len(leads))
+def ties_figure(leads: pd.DataFrame, names: Sequence[str]) -> Figure:
+    """In plain Matplotlib, since seaborn cannot stack bars that may have opposite signs."""
+    figure, (axes,) = plots.panels([""], 0.8 + 0.22 * len(leads))
+    figure.set_figwidth(6.4)
     same_side = leads["remains"].where(leads["remains"] * leads["ties"] > 0, 0)
-    axes.barh(names, leads["remains"], color="#882255", label="Remains on the link")
-    axes.barh(names, leads["ties"], left=same_side, color="#999999", label="Caused by ties")
+    axes.barh(names, leads["remains"], color="#882255", lw=0, label="Remains on the link")
+    axes.barh(names, leads["ties"], left=same_side, color="#999999", lw=0, label="Caused by ties")
     axes.set(xlabel="The lasso's lead over StepML in Gini", ylim=(len(leads) - 0.5, -0.5))
     plots.legend(figure)
     return figure

@@ -1,11 +1,13 @@
 """How evidence becomes a verdict. All but the second reading was fixed before any result."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from logitchoice.studies.frontier import Frontier
 from logitchoice.studies.results import SIMILAR, Estimate, Results
 from logitchoice_book.text import words
 
@@ -13,6 +15,7 @@ MUCH = 0.10  # the smallest difference that counts as much
 BARELY_VISIBLE = 0.03  # the largest difference in rates that counts as barely visible
 VERDICTS = ("holds", "holds in part", "does not hold", "cannot be checked")
 KARHUNEN, ALCANTARA = "Karhunen", "Alcântara Junior and Pereira"
+_TRIO = ("lasso_auc", "lasso_ml", "step_ml")
 
 
 class Case(NamedTuple):
@@ -39,7 +42,7 @@ def worst(*cases: Case) -> Case:
     return min(cases, key=lambda case: (case.true, case.margin.value))
 
 
-def optimal(frontier: Any, names: list[str], phi: float, where: str) -> Case:
+def optimal(frontier: Frontier, names: list[str], phi: float, where: str) -> Case:
     """Whether one of these strategies has the lowest loss, or is within two paired errors of it."""
     ranking = frontier.ranking(phi)
     own = min(names, key=ranking.index)
@@ -129,6 +132,15 @@ class Claim(NamedTuple):
         }
 
 
+def in_prose(method: str) -> str:
+    """A method's name in a sentence on the second paper, which has only one lasso."""
+    return "the lasso" if method == "lasso_auc" else words.label(method)
+
+
+def has_trio(results: Results) -> bool:
+    return set(_TRIO) <= set(results.strategies)
+
+
 class Trio(NamedTuple):
     """The second paper's three methods in one cell or dataset, scored on probabilities."""
 
@@ -138,20 +150,26 @@ class Trio(NamedTuple):
     def gini(self, method: str) -> float:
         return self.results.mean(method, "gini_probability").value
 
-    def lead(self, first: str, second: str) -> Estimate:
-        return self.results.difference(first, second, "gini_probability")
+    def lead(self, other: str, leader: str = "lasso_auc") -> Estimate:
+        return self.results.difference(leader, other, "gini_probability")
 
-    def found(self, first: str, second: str, digits: int = 3) -> str:
-        one, other = ("the lasso" if n == "lasso" else words.label(n) for n in (first, second))
-        scores = [words.number(self.gini(name), digits) for name in (first, second)]
-        return f"{self.where}, {one} scores {scores[0]} and {other} {scores[1]}."
+    def found(self, other: str, leader: str = "lasso_auc", digits: int = 3) -> str:
+        first, second = (words.number(self.gini(name), digits) for name in (leader, other))
+        return f"{self.where}, {in_prose(leader)} scores {first} and {in_prose(other)} {second}."
 
-    def ahead(self, first: str, second: str, by: float = 0) -> Case:
-        return above(self.lead(first, second), by, self.found(first, second))
+    def beats(self, other: str, by: float = 0, leader: str = "lasso_auc") -> Case:
+        return above(self.lead(other, leader), by, self.found(other, leader))
 
     def similar(self) -> Case:
-        best, _, last = sorted(("lasso", "lasso_ml", "step_ml"), key=self.gini, reverse=True)
-        return below(self.lead(best, last), SIMILAR, self.found(best, last))
+        best, _, last = sorted(_TRIO, key=self.gini, reverse=True)
+        return below(self.lead(last, leader=best), SIMILAR, self.found(last, leader=best))
 
     def ordered(self) -> Case:
-        return worst(self.ahead("lasso", "lasso_ml"), self.ahead("lasso_ml", "step_ml"))
+        return worst(self.beats("lasso_ml"), self.beats("step_ml", leader="lasso_ml"))
+
+
+def lasso_never_worse(anchor: str, where: str, trios: Iterable[Trio]) -> Claim:
+    pairs = product(trios, ["lasso_ml", "step_ml"])
+    leads = {trio.found(other, digits=4): trio.lead(other) for trio, other in pairs}
+    reading = "We count any shortfall that is significant after Holm's correction, however small."
+    return Claim(anchor, f"The lasso is never worse {where}.", never_worse(leads), reading)
