@@ -31,3 +31,25 @@ def losses(atlas: pd.DataFrame, aim: str) -> pd.DataFrame:
 def _after(trivial: dict[str, Any], strategies: pd.DataFrame) -> pd.DataFrame:
     """The trivial rules come first, so that they win any tie."""
     return pd.DataFrame(trivial, strategies.index).join(strategies)
+
+
+def contenders(loss: pd.DataFrame, band: pd.Series) -> pd.DataFrame:
+    """The lowest loss at each setting and those within the band of it, with the rest blank."""
+    trivial = loss.filter([NO_TERM, EVERY_TERM])
+    strategies = loss.drop(columns=trivial.columns)
+    worth_using = strategies.where(strategies.le(trivial.min(axis=1), axis=0))
+    choices = worth_using.join(trivial)
+    return choices.where(choices.le(loss.min(axis=1) + band, axis=0))
+
+
+def regret(atlas: pd.DataFrame, aim: str) -> pd.DataFrame:
+    """How far each choice is behind the best one, at each setting."""
+    loss = losses(atlas, aim)
+    if aim in PHI:  # finding terms is a question only where some of them are noise
+        loss = loss.query("real_terms < terms")
+    return loss.sub(loss.min(axis=1), axis=0)
+
+
+def safest(behind: pd.DataFrame) -> str | None:
+    """The choice with the least regret on average over these settings, if there are any."""
+    return None if behind.empty else behind.mean().idxmin()
