@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logitchoice.fitting.compiler import entry, kernel, leaf_kernel, summing_kernel
+from logitchoice.fitting.compiler import entry, inner_kernel, kernel, leaf_kernel, summing_kernel
 from logitchoice.fitting.layout import VECTOR, Array, aligned, padded
 from logitchoice.fitting.link import SATURATED, glm_terms
 from logitchoice.fitting.products import BLOCK, combine, dot, gram, project
@@ -96,7 +96,7 @@ def _new_work(k: int, length: int) -> _Work:
     return _Work(coef, step, score, aliased, rows[0], rows[1], rows[2], rows[3], root)
 
 
-@leaf_kernel
+@inner_kernel
 def _deviance(z: Array, which: Array, work: _Work, like_r: bool) -> float:
     """That of the current coefficients. It also sets the residuals and weights."""
     deviance, length = 0.0, z.shape[1]
@@ -107,7 +107,7 @@ def _deviance(z: Array, which: Array, work: _Work, like_r: bool) -> float:
     return deviance
 
 
-@kernel
+@leaf_kernel
 def _newton_step(data: Data, which: Array, work: _Work, linear_penalty: Array) -> float:
     """Set the step, and mark aliased columns. Returns the fall in deviance that it promises."""
     z, k, length = data.z, len(which), data.z.shape[1]
@@ -127,7 +127,7 @@ def _newton_step(data: Data, which: Array, work: _Work, linear_penalty: Array) -
     return dot(work.step, work.score, k)
 
 
-@leaf_kernel
+@inner_kernel
 def _rank(work: _Work) -> int:
     rank = 0
     for aliased in work.aliased:
@@ -135,7 +135,7 @@ def _rank(work: _Work) -> int:
     return rank
 
 
-@leaf_kernel
+@inner_kernel
 def _move(work: _Work, share: float) -> None:
     for a in range(len(work.coef)):
         work.coef[a] += share * work.step[a]
