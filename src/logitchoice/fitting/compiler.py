@@ -1,4 +1,7 @@
-"""How kernels are compiled and cached. This uses numba's internals, so its version is capped."""
+"""How kernels are compiled and cached. This uses numba's internals, so its version is capped.
+
+docs/architecture.md gives what each override buys.
+"""
 
 import pickle
 from collections.abc import Callable
