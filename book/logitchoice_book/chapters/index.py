@@ -44,11 +44,10 @@ def answers(frontier: pd.DataFrame, behind: pd.DataFrame) -> Figure:
 
 def _best(frontier: pd.DataFrame, phi: float) -> str:
     ways = {NO_TERM: "keeping no term", EVERY_TERM: "keeping every term"}
+    winners = frontier.query("start <= @phi < end")
     return listed(
         f"{ways.get(name) or label(name)} with {listed(map('{:,}'.format, sizes), 'or')} rows"
-        for name, sizes in frontier.query("start <= @phi < end").groupby("strategy", sort=False)[
-            "n"
-        ]
+        for name, sizes in winners.groupby("strategy", sort=False)["n"]
     )
 
 
@@ -70,6 +69,8 @@ def findings(frontier: pd.DataFrame, behind: pd.DataFrame) -> None:
             "{numref}`answers` marks where every strategy loses to a rule that never looks at the "
             "data."
         )
+    if len(behind.columns) < 2:  # one method has no rival to be ahead of
+        return
     first, last = behind.iloc[0], behind.iloc[-1]
     page.say(
         "**Ranking cases.** The {term}`Gini` coefficient scores a ranking, from 0 for guessing to "

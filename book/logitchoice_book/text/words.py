@@ -73,7 +73,7 @@ def troubles(results: Any) -> tuple[str, str]:
     if len(notes := results.notes):
         for note, rows in notes.groupby("note"):
             by_strategy = rows.groupby("strategy", sort=False)["count"].sum()
-            fits = listed(f"{n:,} by {literal(label(name))}" for name, n in by_strategy.items())
+            fits = listed(f"{n:,} for {literal(label(name))}" for name, n in by_strategy.items())
             said = NOTES.get(note) or f"the strategy noted {literal(note)}"
             items.append(f"- In {count(by_strategy.sum(), 'fit')} ({fits}), {said}.")
     for tally in results.tallies:
