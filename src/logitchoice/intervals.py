@@ -2,7 +2,7 @@
 
 import warnings
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy import optimize, special
@@ -75,6 +75,7 @@ class Intervals:
         root = np.linalg.cholesky(self.covariance[np.ix_(order, order)])[order.argsort()]
         others = np.zeros(len(self.coef) - 1)
 
+        @cache  # each search starts where the last ended, so a second could find another peak
         def excess(errors: float) -> float:
             def loss(moves: Array) -> tuple[float, Array]:
                 value, score = self._penalised(self.coef + root @ np.append(errors, moves))
@@ -84,9 +85,9 @@ class Intervals:
             others[:] = best.x
             return float(best.fun + self.solver.loglik_ - z**2 / 2)
 
-        inside, outside = 0.0, z
+        inside = outside = 0.0
         while excess(outside) < 0:
-            inside, outside = outside, 1.5 * outside
+            inside, outside = outside, z + 1.25 * outside
         return self.coef[place] + root[place, 0] * optimize.brentq(
             excess, inside, outside, xtol=1e-5
         )
