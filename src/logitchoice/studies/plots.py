@@ -25,6 +25,7 @@ THEME: dict[Any, Any] = sns.axes_style("whitegrid") | {
     "axes.edgecolor": ".3",
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "figure.constrained_layout.wspace": 0.05,
     "grid.color": ".91",
     "legend.frameon": False,
     "lines.linewidth": 1.4,
