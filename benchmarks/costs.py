@@ -33,8 +33,9 @@ def measured(strategy):
 
 
 def estimates():
+    for entry in CATALOGUE.values():  # all first, since one may fall back on another's kernels
+        entry.strategy.choose(lc.draw(lc.Algorithm1(100)).problem)
     for name, entry in CATALOGUE.items():
-        entry.strategy.choose(lc.draw(lc.Algorithm1(100)).problem)  # compiles
         pairs = [(entry.strategy.seconds(size), taken) for size, taken in measured(entry.strategy)]
         # A millisecond either way decides nothing.
         ratios = [(estimate + 1e-3) / (taken + 1e-3) for estimate, taken in pairs]
