@@ -44,8 +44,6 @@ sphinx:
     html_static_path: [book/_static]
     myst_heading_anchors: 3
     napoleon_custom_sections: [[Attributes, params_style]]
-    nb_code_prompt_hide: Hide this code
-    nb_code_prompt_show: Show the code that presents this
     nb_merge_streams: true
     nb_render_markdown_format: myst
     numfig_format: {figure: "Figure %s", table: "Table %s"}

@@ -69,7 +69,7 @@ def leads(figure: Figure, rows: pd.DataFrame, leader: str) -> None:
         axes.xaxis.set_minor_formatter("")
     plots.legend(figure)
     caption = (
-        f"How far {in_prose(leader)} is ahead of each other method. Each dot is one cell, and "
+        f"How far {in_prose(leader)} is ahead of each other method. Each mark is one cell, and "
         "lines join the means at each p/n."
     )
     alt = "Differences in mean Gini against p/n, under the two scorings."

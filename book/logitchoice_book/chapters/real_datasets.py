@@ -69,8 +69,9 @@ def findings(table: pd.DataFrame) -> str:
     rows = table.query("scored_on == 'probability' and recomputed").set_index("method")
     for name, means in rows.groupby("dataset", sort=False)["gini"]:
         if means.max() - means.min() > SIMILAR:
+            ratio = f" where p/n is {ratios[name]:.2g}," if name in ratios else ""
             items.append(
-                f"- On `{name}`, where p/n is {ratios[name]:.2g}, {in_prose(means.idxmax())} "
+                f"- On `{name}`,{ratio} {in_prose(means.idxmax())} "
                 f"scores {means.max():.2f} and {in_prose(means.idxmin())} {means.min():.2f}."
             )
         elif means.count() > 1:  # one method has nothing to be close to
@@ -157,7 +158,7 @@ def spread_figure(figure: Figure) -> None:
         axes.locator_params("x", nbins=3)
     figure.supxlabel("Test Gini", size="medium")
     caption = (
-        "Test Gini on probabilities in single splits. Boxes span the middle half, and whiskers the "
+        "Test Gini in single splits. Boxes span the middle half, and whiskers the "
         "middle 90%. Each panel has its own scale."
     )
     alt = "Box plots of Gini for each method, with one panel for each dataset."

@@ -15,20 +15,20 @@ def losses(atlas: pd.DataFrame, aim: str) -> pd.DataFrame:
     """Each strategy's loss at each setting, with the trivial rules beside them. Lower is better."""
     wide = atlas.pivot(index=SETTINGS, columns="strategy")
     if aim == "ranking":
-        return _after({NO_TERM: 0.0}, -wide["gini"].dropna(axis=1, how="all"))
+        return beside_trivial({NO_TERM: 0.0}, -wide["gini"].dropna(axis=1, how="all"))
     if aim == "probabilities":  # as a share of the Brier score of the overall event rate
         rate = wide.index.get_level_values("event_rate")
         relative = wide["brier"].dropna(axis=1, how="all").div(rate * (1 - rate), axis=0)
-        return _after({NO_TERM: 1.0}, relative)
+        return beside_trivial({NO_TERM: 1.0}, relative)
     some_noise = 1.0 * (
         wide.index.get_level_values("real_terms") < wide.index.get_level_values("terms")
     )
     loss = wide["noise"].fillna(0) + PHI[aim] * (1 - wide["found"])
     choosers = loss.loc[:, (wide["found"] < 1).any()]
-    return _after({NO_TERM: PHI[aim], EVERY_TERM: some_noise}, choosers)
+    return beside_trivial({NO_TERM: PHI[aim], EVERY_TERM: some_noise}, choosers)
 
 
-def _after(trivial: dict[str, Any], strategies: pd.DataFrame) -> pd.DataFrame:
+def beside_trivial(trivial: dict[str, Any], strategies: pd.DataFrame) -> pd.DataFrame:
     """The trivial rules come first, so that they win any tie."""
     return pd.DataFrame(trivial, strategies.index).join(strategies)
 

@@ -67,7 +67,9 @@ def analyse(
     table.enter(prediction.PREDICTORS, False, folds)
     large = table.lasso_seconds > _COSTLY_LASSO
     usual = table.usual([name for name in USUAL if not (large and name == "adaptive_lasso")])
-    compared = table.enter(strategies or usual, bool(strategies), folds)
+    compared = table.enter(
+        usual if strategies is None else strategies, strategies is not None, folds
+    )
     asked = None if model is None else table.enter([model], True, folds)[0]
     if asked in table.not_run:
         raise InputError(
