@@ -10,7 +10,7 @@ from logitchoice_book.chapters import your_data
 
 
 @pytest.mark.parametrize(
-    ("scores", "digits"), [([0.25, 0.21], 3), ([0.1162, 0.1164], 4), ([0.007641, 0.007643], 6)]
+    ("scores", "digits"), [([0.25, 0.21], 4), ([0.11621, 0.11624], 5), ([0.007641, 0.007643], 6)]
 )
 def test_brier_scores_get_the_digits_that_tell_them_apart(scores, digits):
     assert your_data._digits_to_tell_apart(scores) == digits

@@ -75,8 +75,8 @@ def what_was_read(data: Prepared, answer: Answer, file: Path | None) -> None:
 
 
 def _digits_to_tell_apart(scores: list[float]) -> int:
-    """At least three significant digits, and up to six decimals until they differ."""
-    least = 2 - math.floor(math.log10(max(scores)))
+    """At least four significant digits, and up to six decimals until they differ."""
+    least = 3 - math.floor(math.log10(max(scores)))
     telling = (d for d in range(least, 7) if len({round(s, d) for s in scores}) == len(set(scores)))
     return next(telling, max(least, 6))
 

@@ -161,7 +161,7 @@ class Answer:
             f"We planted {effects} at a time in these rows, with an odds ratio of "
             f"{math.exp(abs(planted.effect)):.2g} per standard deviation or level. "
             f"{quote(label(name))} missed {rates['misses']:.0%} of them (Monte Carlo error "
-            f"{rates['misses_mcse']:.1%}), and kept {rates['noise']:.1f} noise terms on average."
+            f"{rates['misses_mcse']:.1%}), and kept {rates['noise']:.2f} noise terms on average."
         )
         if not self.supports_a_list:
             evidence += " So a term that is absent here may well matter."
