@@ -307,3 +307,9 @@ def test_words_tell_the_event_and_codes_that_contradict_them_are_asked_about(tmp
     file = save(table.assign(y=[0, 1] * 15), {"y": {0: "Case", 1: "Control"}}, tmp_path / "t.dta")
     with pytest.raises(lc.InputError, match="--event Case or --event Control"):
         prepare(read_table(file), "y")
+
+
+def test_header_rows_are_known_beside_a_column_that_was_filled_down_over_them(tmp_path):
+    text = (INPUTS / "three-header-rows.csv").read_text().replace("\n", ",wave 1\n")
+    (file := tmp_path / "t.csv").write_text(text.replace("wave 1", "wave", 1))
+    assert prepare(read_table(file), "Q3").X.shape == (400, 2)

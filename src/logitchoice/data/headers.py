@@ -98,7 +98,9 @@ def _starts_with_a_header(table: pd.DataFrame) -> bool:
     cells = {key: cell for key, cell in table.iloc[0].items() if cell.lower() not in MISSING}
     if len(cells) < 2 or any(map(_NUMBER.fullmatch, cells.values())):
         return False
-    return not any(table[key].iloc[1:].eq(cell).any() for key, cell in cells.items())
+    # A word that was filled down the whole column, header rows and all, tells nothing.
+    copies = [table[key].eq(cell).sum() for key, cell in cells.items()]
+    return copies.count(1) >= 2 and set(copies) <= {1, len(table)}
 
 
 def _matched(
