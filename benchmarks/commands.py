@@ -21,15 +21,15 @@ RELEASED = "5104486"  # version 0.1.0
 
 def first_command():
     """`select` with nothing compiled yet, beside the same under 0.1.0."""
-    select = [sys.executable, "-c", "from logitchoice_book.cli import main; main()", "select"]
-    select += [HERE.parent / "tests/inputs/clinic.csv", "--outcome", "readmitted"]
+    arguments = ["select", HERE.parent / "tests/inputs/clinic.csv", "--outcome", "readmitted"]
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "released.tar")
         subprocess.run(["git", "archive", "-o", archive, RELEASED], cwd=HERE.parent, check=True)
         shutil.unpack_archive(archive, folder)
         taken = []
-        for number, top in enumerate([folder, HERE.parent]):
-            own = {"PYTHONPATH": f"{top}/src", "LOGITCHOICE_CACHE": f"{folder}/cache-{number}"}
+        for top, package in (folder, "logitchoice"), (HERE.parent, "logitchoice_book"):
+            select = [sys.executable, "-c", f"from {package}.cli import main; main()", *arguments]
+            own = {"PYTHONPATH": f"{top}/src", "LOGITCHOICE_CACHE": f"{folder}/cache-{package}"}
             taken.append(watched(select, env=os.environ | own)[0])
     yield {"0.1.0, s": taken[0], "now, s": taken[1], "share": taken[1] / taken[0]}
 
