@@ -125,7 +125,7 @@ class Answer:
         own = self.validation.loc[name]
         text = (
             f"On held-out rows its C-statistic, the chance of ranking an event above a non-event, "
-            f"is {own['c_statistic']:.2f} (95% interval {own['c_low']:.2f} to {own['c_high']:.2f})."
+            f"is {own['c_statistic']:.3f} (95% interval {own['c_low']:.3f} to {own['c_high']:.3f})."
         )
         if own["explained"] <= 0:
             text += " Its probabilities are no better than giving every row the event rate."
