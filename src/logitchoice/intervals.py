@@ -47,7 +47,7 @@ class Intervals:
     def _profiled(self, places: Array, alpha: float) -> Array:
         z = special.ndtri(1 - alpha / 2)
         limits = self.coef + np.outer([-z, z], self.errors)
-        each = 3e-9 * len(self.x) * (len(self.coef) + 10) ** 2 / 3
+        each = 1e-9 * len(self.x) * (len(self.coef) + 10) ** 2  # seconds for one column
         wanted = places
         if each * len(self.coef) > _ALWAYS_PROFILED:
             gaps = self._gaps(z)[places]

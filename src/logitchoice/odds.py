@@ -8,7 +8,6 @@ import pandas as pd
 
 from logitchoice.encoding import event_of, to_problem
 from logitchoice.errors import require
-from logitchoice.fitting.likelihood import independent
 from logitchoice.intervals import Intervals
 from logitchoice.labels import listed
 from logitchoice.problem import Problem
@@ -67,7 +66,7 @@ def out_of_reach(problem: Problem) -> str:
     """Why the full model can give no intervals, or nothing if it can."""
     columns = int(np.count_nonzero(problem.spread[1:] < np.inf))
     if columns < problem.n:  # copies of a column cost nothing
-        columns = len(independent(problem.data, np.arange(problem.p + 1))) - 1
+        columns = len(problem.estimable) - 1
     rarer = min(problem.events, problem.n - problem.events)
     groups = FEWEST_GROUPS if problem.groups is None else len(np.unique(problem.groups))
     if problem.n < ROWS_PER_COLUMN * columns or rarer < EVENTS_PER_COLUMN * columns:

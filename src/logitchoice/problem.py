@@ -187,6 +187,11 @@ class Problem:
         return self.remember(which.tobytes(), compute)
 
     @cached_property
+    def estimable(self) -> Array:
+        """The rows of ``z`` that are neither constant nor aliased with earlier ones."""
+        return independent(self.data, np.arange(self.p + 1))
+
+    @cached_property
     def full_fit(self) -> Fit:
         return self.ml_fit(np.arange(self.p + 1))
 

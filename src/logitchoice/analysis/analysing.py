@@ -11,7 +11,7 @@ from logitchoice.analysis import prediction
 from logitchoice.analysis.answer import Answer
 from logitchoice.analysis.equation import equation
 from logitchoice.analysis.repeating import Repeated
-from logitchoice.analysis.table import Table
+from logitchoice.analysis.table import Table, by_reason
 from logitchoice.encoding import event_of
 from logitchoice.errors import InputError, require, whole_number
 from logitchoice.estimators import estimator_for
@@ -75,7 +75,7 @@ def analyse(
         raise InputError(
             f"The model {asked} cannot be fitted to this table. {table.not_run[asked]}"
         )
-    require(table.choices, f"No strategy can be fitted. {' '.join(set(table.not_run.values()))}")
+    require(table.choices, f"No strategy can be fitted. {' '.join(by_reason(table.not_run))}")
     choices = {name: one.terms for name, one in table.choices.items() if one.terms is not None}
 
     held_out = prediction.hold_out(table, splits)

@@ -105,6 +105,7 @@ def _seconds(table: Table, name: str, trial: Problem) -> float | str:
     except InputError as error:
         return str(error)
     seconds = table.seconds(strategy)
+    # Ridge stays whatever it costs, since the recommendation compares it with the lasso.
     return seconds if seconds <= allowed or isinstance(strategy, Ridge) else _TOO_LONG
 
 

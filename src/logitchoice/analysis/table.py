@@ -141,13 +141,10 @@ class Table:
                 carriers.setdefault(NOTES.get(note, f"the strategy noted {note}"), []).append(name)
         return carriers
 
-    @cached_property
-    def separation(self) -> list[str]:
-        return separation_note(self.problem) if self.has_full_fit else []
-
     @property
     def notes(self) -> list[str]:
-        problem, notes = self.problem, list(self.separation)
+        problem = self.problem
+        notes = separation_note(problem) if self.has_full_fit else []
         if self.events_per_parameter < 10:
             notes.append("With fewer than 10 events per parameter, expect unstable choices.")
         if problem.p >= problem.n:

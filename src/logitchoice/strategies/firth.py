@@ -9,7 +9,6 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from logitchoice.fitting.layout import Array
-from logitchoice.fitting.likelihood import independent
 from logitchoice.problem import Choice, Problem
 from logitchoice.strategies.searches import Size
 
@@ -41,7 +40,7 @@ def firth_fit(problem: Problem) -> FirthFit:
     def compute() -> FirthFit:
         from firthmodels import FirthLogisticRegression
 
-        which, z = independent(problem.data, np.arange(problem.p + 1)), problem.data.z
+        which, z = problem.estimable, problem.data.z
         x = np.ascontiguousarray((z[which] * z[0]).T[: problem.n])
         # Its other backend is no quicker past a thousand rows, and takes 13 seconds to compile.
         solver = FirthLogisticRegression(
