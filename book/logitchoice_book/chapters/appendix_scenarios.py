@@ -286,15 +286,14 @@ def odd_prices(figure: Figure) -> None:
 
 def answer(results: Scenarios, sample_sizes: list[int]) -> str:
     middle = sorted(sample_sizes)[len(sample_sizes) // 2]
-    rules = {NO_TERM: "keeping no term", EVERY_TERM: "keeping every term"}
     items = []
     for name, own in results.items():
         for frontier in frontiers(Frontier(own.where(n=middle))):
-            low, high = (label(best(frontier, phi)[0]) for phi in (0.5, 2))
+            low, high = (words.as_subject(best(frontier, phi)[0]) for phi in (0.5, 2))
             items.append(
                 f"- **{label(name)}.** Mean sensitivity-2 is "
                 f"{_mean_sensitivity(frontier.results):.2f}. The lowest loss comes from "
-                f"{rules.get(low, low)} at φ = 0.5, and from {rules.get(high, high)} at φ = 2."
+                f"{low} at φ = 0.5, and from {high} at φ = 2."
             )
     return (
         "Each scenario changes only how hard the truth is to find. That tilts every strategy's "

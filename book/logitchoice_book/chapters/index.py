@@ -10,6 +10,7 @@ from logitchoice.labels import EVERY_TERM, NO_TERM, colours, label, listed
 from logitchoice.strategies.catalogue import FROM_SECOND_PAPER
 from logitchoice.studies import plots
 from logitchoice_book import page
+from logitchoice_book.text import words
 
 _GREYS = {NO_TERM: "#e2e2e2", EVERY_TERM: "#a8a8a8"}
 
@@ -43,10 +44,9 @@ def answers(frontier: pd.DataFrame, behind: pd.DataFrame) -> Figure:
 
 
 def _best(frontier: pd.DataFrame, phi: float) -> str:
-    ways = {NO_TERM: "keeping no term", EVERY_TERM: "keeping every term"}
     winners = frontier.query("start <= @phi < end")
     return listed(
-        f"{ways.get(name) or label(name)} with {listed(map('{:,}'.format, sizes), 'or')} rows"
+        f"{words.as_subject(name)} with {listed(map('{:,}'.format, sizes), 'or')} rows"
         for name, sizes in winners.groupby("strategy", sort=False)["n"]
     )
 

@@ -5,8 +5,9 @@ from itertools import product
 import pandas as pd
 from matplotlib.axes import Axes
 
-from logitchoice.labels import colours, label
+from logitchoice.labels import label
 from logitchoice.strategies.catalogue import KARHUNEN
+from logitchoice.studies import plots
 from logitchoice.studies.frontier import Frontier
 from logitchoice.studies.results import Estimate, Results
 from logitchoice_book import page
@@ -43,8 +44,7 @@ def as_in_paper(results: Results) -> dict[int, Results]:
 
 def bars_and_ticks(axes: Axes, rows: pd.DataFrame) -> None:
     """Add bars of two Monte Carlo errors, and mark the sample sizes on a logarithmic axis."""
-    reach, shades = 2 * rows["mcse"], rows["strategy"].map(colours(rows["strategy"].unique()))
-    axes.vlines(rows["n"], rows["estimate"] - reach, rows["estimate"] + reach, list(shades))
+    plots.bars(axes, rows, "n", rows["strategy"].unique())
     axes.set(xscale="log", ylabel="")
     sizes = sorted(set(rows["n"]))
     ticks = sizes[:: 1 + len(sizes) // 5]  # more than four would collide

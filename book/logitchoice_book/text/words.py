@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from logitchoice.labels import NOTES, describe, label, listed
+from logitchoice.labels import EVERY_TERM, NO_TERM, NOTES, describe, label, listed
 from logitchoice_book.text.tables import Shown
 
 # Inline, so that JupyterLab shows them too.
@@ -29,6 +29,12 @@ def callout(text: str, anchor: str = "") -> str:
 
 def folded(summary: str, text: str) -> str:
     return f'<details class="aside"><summary>{summary}</summary>\n\n{text}\n\n</details>'
+
+
+def as_subject(choice: str) -> str:
+    """A strategy's label, or a trivial rule as a sentence needs it: ``keeping no term``."""
+    rules = {NO_TERM: "keeping no term", EVERY_TERM: "keeping every term"}
+    return rules.get(choice) or label(choice)
 
 
 def labels(strategies: Iterable[str]) -> str:

@@ -90,11 +90,16 @@ def _named_lines(axes: Axes, rows: pd.DataFrame, strategies: Sequence[str], **op
             line.set_label(label(next(names)))
 
 
+def bars(axes: Axes, rows: pd.DataFrame, x: str, strategies: Iterable[str]) -> None:
+    """Bars of two ``mcse`` about each ``estimate``, in its strategy's colour."""
+    reach, shades = 2 * rows["mcse"], rows["strategy"].map(colours(strategies))
+    axes.vlines(rows[x], rows["estimate"] - reach, rows["estimate"] + reach, list(shades))
+
+
 def lines(axes: Axes, rows: pd.DataFrame, x: str, strategies: Sequence[str]) -> None:
     """Each strategy's ``estimate`` against ``x``, with bars of two ``mcse``."""
     _named_lines(axes, rows, strategies, x=x, y="estimate", markers=True, markeredgewidth=0)
-    reach, shades = 2 * rows["mcse"], rows["strategy"].map(colours(strategies))
-    axes.vlines(rows[x], rows["estimate"] - reach, rows["estimate"] + reach, list(shades))
+    bars(axes, rows, x, strategies)
     axes.set(xlabel=label(x), ylabel="")
     if rows[x].dtype.kind in "iuf":
         ticks = np.unique(rows[x])
